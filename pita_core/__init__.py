@@ -1,0 +1,1 @@
+"""The science: recipes, curation and the model. It imports neither `db` nor Streamlit."""

@@ -1,0 +1,1 @@
+"""Word vectors -> pairs -> decisions -> groups -> distance matrices."""

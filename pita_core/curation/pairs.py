@@ -1,0 +1,58 @@
+"""Pairs of ingredients, and the ones that Word2vec proposes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pita_core.curation.vectors import Matrix, unit
+from pita_core.errors import PitaError
+
+THRESHOLD = 0.6
+MAX_PROPOSED = 500_000
+
+Pair = tuple[int, int]  # two places in the vocabulary, the lower first
+Pairs = NDArray[np.int64]  # shape (pairs, 2)
+
+_BLOCK = 512
+
+
+def pair_of(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+def cosine_blocks(vectors: Matrix) -> Iterator[tuple[int, Matrix]]:
+    """The matrix of cosines, some rows at a time, each block with its first row's place."""
+    units = unit(vectors)
+    for start in range(0, len(units), _BLOCK):
+        yield start, units[start : start + _BLOCK] @ units.T
+
+
+def count_above(vectors: Matrix, threshold: float) -> int:
+    return sum(int(np.triu(block > threshold, start + 1).sum()) for start, block in cosine_blocks(vectors))
+
+
+def pairs_above(vectors: Matrix, threshold: float) -> Pairs:
+    """Every pair whose cosine is above `threshold`."""
+    found = [np.empty((0, 2), dtype=np.int64)]
+    for start, block in cosine_blocks(vectors):
+        above = np.argwhere(block > threshold) + np.array([start, 0])
+        found.append(above[above[:, 0] < above[:, 1]])
+        if sum(map(len, found)) > MAX_PROPOSED:
+            raise PitaError(f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise it.")
+    return np.concatenate(found)
+
+
+def fault_of_trained(vectors: Matrix, recipes: int) -> str:
+    """Why vectors trained on so few recipes are not to be believed; empty if they are."""
+    count = int(vectors.any(axis=1).sum())
+    above = count_above(vectors, THRESHOLD)
+    share = above / max(1, count * (count - 1) / 2)
+    if count > 1 and share <= 0.5 and (share <= 0.05 or above <= 15 * count):
+        return ""
+    symptom = f"{share:.0%} of all pairs came out above {THRESHOLD}" if count > 1 else "it learnt no ingredient"
+    return (
+        f"Word2vec had too little text ({recipes:,} recipes): {symptom}, so no pairs are proposed. "
+        "It needs tens of thousands of recipes. Add more and retrain the vectors, or make the "
+        "project with --corpus or --vectors."
+    )

@@ -1,0 +1,74 @@
+"""A project's data set on disk: ingredients, their vectors, dishes and the books behind them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from pita_core.curation.vectors import Vectors
+from pita_core.errors import PitaError
+from pita_core.files import replacing
+from pita_core.recipes.ingredient import Ingredient
+from pita_core.recipes.dish import Dish
+from pita_core.recipes.report import Report
+from pita_core.records import read_records, write_records
+
+STARTER = Path(__file__).parent / "starter"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    books: list[str] = field(default_factory=list)  # file names, in `../books`
+    inherited: str | None = None  # a sibling folder whose figures count, though its text is absent
+    vectors_fault: str = ""  # why the word vectors propose no pairs, if they do not
+    reports: list[Report] = field(default_factory=list)
+
+
+class Dataset:
+    """One version of the data. It never changes: an import writes the next one beside it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        path = self.folder / "manifest.json"
+        try:
+            stored = json.loads(path.read_text(encoding="utf-8"))
+        except (OSError, ValueError) as error:
+            raise PitaError(f"{path} is damaged or missing ({error}). Restore it from a backup.") from error
+        return Manifest(**stored | {"reports": [Report.from_json(r) for r in stored["reports"]]})
+
+    @cached_property
+    def ingredients(self) -> list[Ingredient]:
+        return read_records(self.folder / "ingredients.parquet", Ingredient)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """Rows in the order of `ingredients`."""
+        return Vectors.load(self.folder / "vectors.safetensors")
+
+    @cached_property
+    def dishes(self) -> list[Dish]:
+        return read_records(self.folder / "dishes.parquet", Dish)
+
+    @property
+    def books(self) -> list[Path]:
+        return [self.folder.parent / "books" / name for name in self.manifest.books]
+
+    @property
+    def has_text(self) -> bool:
+        """Whether all the text that shaped it is here."""
+        return bool(self.manifest.books) and not self.manifest.inherited
+
+    @classmethod
+    def write(
+        cls, folder: Path, manifest: Manifest, ingredients: Sequence[Ingredient], vectors: Vectors, dishes: Sequence[Dish]
+    ) -> "Dataset":
+        write_records(folder / "ingredients.parquet", Ingredient, ingredients)
+        write_records(folder / "dishes.parquet", Dish, dishes)
+        vectors.save(folder / "vectors.safetensors")
+        with replacing(folder / "manifest.json") as draft:
+            draft.write_text(json.dumps(asdict(manifest), ensure_ascii=False), encoding="utf-8")
+        return cls(folder)

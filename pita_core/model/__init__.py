@@ -1,0 +1,1 @@
+"""Photos -> detection -> amounts -> metrics."""

@@ -1,0 +1,1 @@
+"""Files -> recipes -> ingredient lines -> vocabulary and grams."""

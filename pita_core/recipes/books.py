@@ -1,0 +1,131 @@
+"""A book: one imported source with its lines named and weighed, stored as Parquet."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pita_core.errors import PitaError
+from pita_core.files import replacing
+from pita_core.recipes.grams import Amount, Basis, weigh_line
+from pita_core.recipes.names import name_key
+from pita_core.recipes.photos import digest, open_photo, photo_key, photo_print
+from pita_core.recipes.recipe import Finding, Line, Recipe
+from pita_core.recipes.report import Report
+
+MAX_RECIPES = 5_000_000
+MAX_LINES = 300  # a recipe
+MAX_PHOTOS = 5  # a recipe; further ones cost encoding time and teach little
+
+_TEXTS = pa.list_(pa.string())
+_SCHEMA = pa.schema(
+    {
+        "row": pa.int64(),
+        "id": pa.string(),
+        "title": pa.string(),
+        "steps": _TEXTS,
+        "split": pa.string(),  # as the source gave it
+        "prints": pa.list_(pa.int64()),  # the recipe's fingerprint, then each photo's
+        "photos": _TEXTS,
+        "photo_keys": pa.list_(pa.int64()),
+        # One entry for each food that a line names:
+        "lines": _TEXTS,
+        "spellings": _TEXTS,
+        "grams": pa.list_(pa.float32()),
+        "guessed": pa.list_(pa.bool_()),
+    }
+)
+_BASES = {
+    Basis.STATED: "amounts stated in grams or another weight",
+    Basis.CONVERTED: "amounts converted from a volume or a count",
+    Basis.GUESSED: "amounts guessed",
+}
+_DISTINCTIVE = 5  # lines; a shorter recipe is told from others by its title too
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def write_book(path: Path, recipes: Iterable[Recipe | Finding], report: Report, *, photos: bool) -> None:
+    """Name and weigh `recipes` into the file `path`, holding only a batch in memory."""
+    rows = _rows(recipes, report, photos)
+    with replacing(path) as draft, pq.ParquetWriter(draft, _SCHEMA, compression="zstd") as writer:
+        while batch := list(islice(rows, 5000)):
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, _SCHEMA))
+        if not report.counts.get("recipes read"):
+            raise PitaError("\n".join(["No recipe with ingredients was found in", *report.lines(3)]))
+
+
+def amounts_of(line: Line) -> tuple[Amount, ...]:
+    """The foods of a line, with what its file states taking the place of what is worked out."""
+    amounts = weigh_line(line.text)
+    if line.name and len(amounts) < 2:
+        known = amounts or (weigh_line(line.name) if line.grams is not None or line.text == line.name else ())
+        amounts = tuple(replace(a, name=line.name, spelling=line.name.lower()) for a in known[:1] if name_key(line.name))
+    if line.grams is not None:
+        amounts = tuple(replace(a, grams=line.grams / len(amounts), basis=Basis.STATED) for a in amounts)
+    return amounts
+
+
+def recipe_print(recipe: Recipe) -> int:
+    """Equal for two copies of a recipe, whatever their case, punctuation and order of lines."""
+    texts = sorted(_NOT_ALPHANUMERIC.sub("", f"{line.text}{line.grams or ''}".lower()) for line in recipe.lines)
+    if len(texts) < _DISTINCTIVE:
+        texts.append(_NOT_ALPHANUMERIC.sub("", (recipe.title or recipe.id).lower()))
+    return digest("\n".join(texts).encode())
+
+
+def _rows(recipes: Iterable[Recipe | Finding], report: Report, photos: bool) -> Iterator[dict[str, Any]]:
+    report.count("recipes read", 0)
+    for recipe in recipes:
+        if recipe.row > MAX_RECIPES:
+            raise PitaError(f"{report.source} has over {MAX_RECIPES:,} rows, the limit. Split it.")
+        if isinstance(recipe, Finding):
+            report.add(recipe)
+        elif len(recipe.lines) > MAX_LINES:
+            report.add(Finding(recipe.row, f"Set aside: over {MAX_LINES} ingredient lines", recipe.title))
+        elif row := _row(recipe, report):
+            yield row | _photos(recipe if photos else replace(recipe, photos=()), report)
+
+
+def _row(recipe: Recipe, report: Report) -> dict[str, Any] | None:
+    named = [(line.text, amounts_of(line)) for line in recipe.lines]
+    foods = [(text, amount) for text, amounts in named for amount in amounts]
+    if not foods:
+        report.add(Finding(recipe.row, "Set aside: no ingredients", recipe.title))
+        return None
+    report.count("recipes read")
+    report.count("ingredient lines", len(named))
+    report.count("lines that name no food", sum(not amounts for _, amounts in named))
+    bases = [amount.basis for _, amount in foods]
+    for basis, what in _BASES.items():
+        report.count(what, bases.count(basis))
+    return {
+        "row": recipe.row,
+        "id": recipe.id,
+        "title": recipe.title,
+        "steps": recipe.steps,
+        "split": recipe.split,
+        "lines": [text for text, _ in foods],
+        "spellings": [amount.spelling for _, amount in foods],
+        "grams": [amount.grams for _, amount in foods],
+        "guessed": [basis is Basis.GUESSED for basis in bases],
+    }
+
+
+def _photos(recipe: Recipe, report: Report) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {"prints": [recipe_print(recipe)], "photos": [], "photo_keys": []}
+    for path in recipe.photos[:MAX_PHOTOS]:
+        try:
+            found["prints"].append(photo_print(open_photo(path)))
+        except PitaError as error:
+            missing = isinstance(error.__cause__, FileNotFoundError)
+            what = "Photo missing; the text is used" if missing else "Photo skipped; the text is used"
+            report.add(Finding(recipe.row, what, path.name if missing else str(error)))
+        else:
+            found["photos"].append(str(path))
+            found["photo_keys"].append(photo_key(path))
+    return found

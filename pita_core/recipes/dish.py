@@ -1,0 +1,17 @@
+"""A dish: a recipe that has a photo, with grams of canonical ingredients."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Dish:
+    id: str
+    title: str
+    split: str
+    prints: list[int]  # the recipe's fingerprint, then each photo's
+    photos: list[str]
+    photo_keys: list[int]
+    ingredients: list[int]
+    grams: list[float]
+    unnamed_grams: float  # of foods outside the vocabulary
+    weighed: bool  # whether its amounts are sure enough to train on and to score

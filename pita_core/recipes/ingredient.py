@@ -1,0 +1,19 @@
+"""A canonical ingredient."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Ingredient:
+    """A canonical ingredient and how the training recipes use it. Its id is permanent."""
+
+    id: int
+    name: str
+    keys: list[str] = field(default_factory=list)  # the name keys that mean it
+    aliases: list[str] = field(default_factory=list)  # the spellings that an alias table gave it
+    recipes: int = 0
+    typical_grams: float = 0.0
+    food_group: str = ""
+    spellings: list[str] = field(default_factory=list)  # the commonest first
+    companions: list[int] = field(default_factory=list)  # what it is cooked with
+    examples: list[str] = field(default_factory=list)  # lines, where the project has text

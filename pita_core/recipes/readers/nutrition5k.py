@@ -1,0 +1,65 @@
+"""Nutrition5k's folder: served plates whose ingredients were weighed."""
+
+import csv
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from pita_core.recipes.recipe import Finding, Line, Recipe
+from pita_core.tables import text_lines
+
+# Whatever its README says, a row has no count of ingredients: 6 fields, then 7 for each.
+_DISH_FIELDS, _INGREDIENT_FIELDS = 6, 7
+_MOST_OF_ONE_INGREDIENT = 2000  # grams
+_TOTAL_TOLERANCE = 0.1
+_NOT_INGREDIENTS = ("deprecated", "plate only")
+
+
+def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Finding]:
+    """Rows are numbered through the metadata files, taken in the order of their names."""
+    splits = {
+        line.strip(): split
+        for split in ("train", "test")
+        for file in folder.glob(f"dish_ids/splits/*_{split}_ids.txt")
+        for line in text_lines(file)
+    }
+    imagery = (photos or folder / "imagery" / "realsense_overhead").absolute()
+    files = sorted(folder.glob("metadata/dish_metadata_*.csv"))
+    for number, fields in enumerate(csv.reader(line for file in files for line in text_lines(file)), 1):
+        while fields and not fields[-1].strip():
+            fields.pop()
+        if not fields:
+            continue
+        dish = fields[0].strip()
+        try:
+            lines, total = _lines(fields), float(fields[2])
+        except (ValueError, IndexError):
+            yield Finding(number, "Set aside: the row cannot be read", f"{dish} is not in Nutrition5k's shape")
+            continue
+        if fault := _fault(lines, total):
+            yield Finding(number, f"Set aside: {fault}", dish)
+            continue
+        foods = tuple(line for line in lines if line.text not in _NOT_INGREDIENTS)
+        if len(foods) < len(lines):
+            yield Finding(number, "Left out: an ingredient called 'deprecated' or 'plate only'", dish)
+        if foods:
+            # The data set has no `val`, so "train or val" lets part of its `train` serve.
+            split = {"train": "train or val"}.get(splits.get(dish, ""), splits.get(dish, ""))
+            yield Recipe(number, foods, id=dish, photos=(imagery / dish / "rgb.png",), split=split)
+
+
+def _lines(fields: list[str]) -> list[Line]:
+    starts = range(_DISH_FIELDS, len(fields), _INGREDIENT_FIELDS)
+    weighed = [(fields[i + 1].strip(), float(fields[i + 2])) for i in starts]
+    if not weighed or not all(0 <= grams < math.inf for _, grams in weighed):
+        raise ValueError("no weights")
+    return [Line(name, name, grams) for name, grams in weighed]
+
+
+def _fault(lines: list[Line], total: float) -> str | None:
+    grams = [line.grams or 0 for line in lines]
+    if max(grams) > _MOST_OF_ONE_INGREDIENT:
+        return "a plate with over 2 kg of one ingredient"
+    if not math.isclose(sum(grams), total, rel_tol=_TOTAL_TOLERANCE, abs_tol=2):
+        return "a plate whose parts are far from its total"
+    return None

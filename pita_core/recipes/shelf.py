@@ -1,0 +1,53 @@
+"""A project's books together with the split of each recipe in them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pita_core.records import read_batches
+from pita_core.recipes.splits import DROPPED, TRAIN
+
+
+@dataclass(frozen=True)
+class Shelf:
+    splits: Mapping[Path, NDArray[np.int8]]  # by book
+
+    def training(self, columns: Sequence[str]) -> Iterator[Any]:
+        """Arrow batches of the recipes that may shape the vocabulary and the vectors."""
+        for book in self.splits:
+            for batch, splits in self.batches(book, columns):
+                yield batch.filter(splits == TRAIN)
+
+    def batches(self, book: Path, columns: Sequence[str]) -> Iterator[tuple[Any, NDArray[np.int8]]]:
+        start = 0
+        for batch in read_batches(book, columns):
+            yield batch, self.splits[book][start : start + len(batch)]
+            start += len(batch)
+
+    def training_count(self) -> int:
+        return sum(int((splits == TRAIN).sum()) for splits in self.splits.values())
+
+    def spellings(self) -> Counter[str]:
+        """How many training lines use each spelling."""
+        counts: Counter[str] = Counter()
+        for batch in self.training(["spellings"]):
+            tally = pc.value_counts(batch["spellings"].flatten())
+            counts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
+        return counts
+
+    def fingerprints(self) -> dict[int, int]:
+        """The split of each recipe's and photo's fingerprint."""
+        return {
+            fingerprint: split
+            for book in self.splits
+            for batch, splits in self.batches(book, ["prints"])
+            for prints, split in zip(batch["prints"].to_pylist(), splits.tolist(), strict=True)
+            if split != DROPPED
+            for fingerprint in prints
+        }
