@@ -1,0 +1,1 @@
+"""What people touch: the `Project` API, the pages, the `pita` command and the worker."""

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from pita_core.curation.layout import lay_out
 from pita_core.curation.name_vectors import encode_texts
 from pita_core.curation.pairs import fault_of_trained
 from pita_core.curation.sentences import Tokenizer
@@ -18,14 +19,14 @@ from pita_core.curation.vectors import Matrix, Vectors
 from pita_core.curation.word2vec import WordVectors, read_word2vec, train_word2vec
 from pita_core.dataset import Dataset, Manifest
 from pita_core.errors import PitaError
-from pita_core.files import replacing
+from pita_core.files import read_json, write_json
 from pita_core.model.features import FeatureCache
 from pita_core.progress import Progress, Step, counted
 from pita_core.recipes.books import write_book
 from pita_core.recipes.dish import Dish
 from pita_core.recipes.ingredient import Ingredient
-from pita_core.recipes.lexicon import MAX_INGREDIENTS, Lexicon, choose_ingredients, read_aliases
-from pita_core.recipes.photos import digest
+from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
+from pita_core.hashing import name_for
 from pita_core.recipes.plating import dishes_of
 from pita_core.recipes.readers import read_recipes
 from pita_core.recipes.recipe import SPLITS
@@ -33,17 +34,8 @@ from pita_core.recipes.report import Report
 from pita_core.recipes.shelf import Shelf
 from pita_core.recipes.splits import assign_splits, entries_of
 from pita_core.recipes.usage import survey
+from pita_core.sources import Sources
 from pita_core.records import read_arrays, read_batches, write_arrays
-
-
-@dataclass(frozen=True)
-class Sources:
-    recipes: Path | None = None
-    photos: Path | None = None
-    corpus: Path | None = None  # recipes whose text alone is used
-    aliases: Path | None = None
-    vectors: Path | None = None
-    max_ingredients: int = MAX_INGREDIENTS
 
 
 def shelf_of(dataset: Dataset | None) -> Shelf:
@@ -109,7 +101,9 @@ class Build:
             fault = "" if sources.vectors else fault_of_trained(word, shelf.training_count())
         self._progress(Step("Encoding ingredient names"))
         name = encode_texts([ingredient.name for ingredient in ingredients[len(existing) :]])
-        vectors = Vectors(word, np.vstack([old.name, name]) if old else name, usage.context, usage.amounts)
+        name = np.vstack([old.name, name]) if old else name
+        self._progress(Step("Laying out the map"))
+        vectors = Vectors(word, name, usage.context, usage.amounts, lay_out(word, name))
         if self._inherited and old:  # its statistics cannot be counted again
             vectors = replace(vectors, context=_padded(old.context, len(word)), amounts=_padded(old.amounts, len(word)))
         self._features.fill(photos_of(dishes), self._progress)
@@ -156,7 +150,7 @@ class Build:
         shown = counted(recipes, "Preparing the text", self._progress, shelf.training_count())
         inputs = [[book.name for book in shelf.splits], [(i.id, i.keys, i.aliases) for i in ingredients]]
         sentences = (sentence for recipe in shown for sentence in tokenizer.sentences(recipe))
-        return train_word2vec(sentences, self._workshop / _name_for(inputs), self._progress)
+        return train_word2vec(sentences, self._workshop / name_for(inputs), self._progress)
 
 
 def read_book(source: Path, photos: Path | None, with_photos: bool, workshop: Path, progress: Progress, number: int = 0) -> tuple[Path, Report]:
@@ -166,14 +160,13 @@ def read_book(source: Path, photos: Path | None, with_photos: bool, workshop: Pa
     # A folder's time changes when a photo is added to it.
     watched = [source, *beside.glob("*.json*"), *beside.glob("*.csv"), *beside.glob("photos"), *([photos] if photos else [])]
     stamps = sorted((str(f.absolute()), f.stat().st_size, f.stat().st_mtime_ns) for f in watched)
-    book = workshop / f"{number}-{_name_for([version('pita'), with_photos, str(source), stamps])}.parquet"
+    book = workshop / f"{number}-{name_for([version('pita'), with_photos, str(source), stamps])}.parquet"
     note = book.with_suffix(".json")
     if not (book.exists() and note.exists()):
         report = Report(source.name)
         write_book(book, counted(recipes, f"Reading {source.name}", progress), report, photos=with_photos)
-        with replacing(note) as draft:
-            draft.write_text(json.dumps(asdict(report)))
-    return book, Report.from_json(json.loads(note.read_text()))
+        write_json(note, asdict(report))
+    return book, Report.from_json(read_json(note))
 
 
 def photos_of(dishes: Sequence[Dish]) -> dict[int, Path]:
@@ -182,10 +175,6 @@ def photos_of(dishes: Sequence[Dish]) -> dict[int, Path]:
 
 def prints_of(dishes: Sequence[Dish]) -> dict[int, int]:
     return {fingerprint: SPLITS.index(dish.split) for dish in dishes for fingerprint in dish.prints}
-
-
-def _name_for(inputs: object) -> str:
-    return f"{digest(json.dumps(inputs).encode()) % 2**64:016x}"
 
 
 def _padded(rows: Matrix, length: int) -> Matrix:

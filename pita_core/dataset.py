@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pita_core.curation.vectors import Vectors
 from pita_core.errors import PitaError
-from pita_core.files import replacing
+from pita_core.files import read_json, write_json
 from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.dish import Dish
 from pita_core.recipes.report import Report
@@ -33,11 +33,7 @@ class Dataset:
 
     @cached_property
     def manifest(self) -> Manifest:
-        path = self.folder / "manifest.json"
-        try:
-            stored = json.loads(path.read_text(encoding="utf-8"))
-        except (OSError, ValueError) as error:
-            raise PitaError(f"{path} is damaged or missing ({error}). Restore it from a backup.") from error
+        stored = read_json(self.folder / "manifest.json")
         return Manifest(**stored | {"reports": [Report.from_json(r) for r in stored["reports"]]})
 
     @cached_property
@@ -69,6 +65,5 @@ class Dataset:
         write_records(folder / "ingredients.parquet", Ingredient, ingredients)
         write_records(folder / "dishes.parquet", Dish, dishes)
         vectors.save(folder / "vectors.safetensors")
-        with replacing(folder / "manifest.json") as draft:
-            draft.write_text(json.dumps(asdict(manifest), ensure_ascii=False), encoding="utf-8")
+        write_json(folder / "manifest.json", asdict(manifest))
         return cls(folder)

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from pita_core.errors import PitaError
-from pita_core.files import replacing
+from pita_core.files import damaged, replacing
 
 T = TypeVar("T")
 
@@ -52,4 +52,4 @@ def _naming_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, SafetensorError, OSError) as error:
-        raise PitaError(f"{path} is damaged or missing ({error}). Restore it from a backup.") from error
+        raise damaged(path, error) from error

@@ -56,3 +56,9 @@ def fault_of_trained(vectors: Matrix, recipes: int) -> str:
         "It needs tens of thousands of recipes. Add more and retrain the vectors, or make the "
         "project with --corpus or --vectors."
     )
+
+
+def cosines(units: Matrix, pairs: Pairs) -> Matrix:
+    """The cosine of each pair, from vectors of length 1."""
+    parts = np.array_split(pairs, len(pairs) // 4096 + 1)
+    return np.concatenate([np.vecdot(units[p[:, 0]], units[p[:, 1]]) for p in parts])

@@ -1,4 +1,4 @@
-"""The four vectors that describe each ingredient."""
+"""The vectors that describe each ingredient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ class Vectors:
     name: Matrix  # what the name means to a sentence encoder
     context: Matrix  # what it is cooked with
     amounts: Matrix  # in what amounts it is used
+    position: Matrix  # where it lies on the map of groups
 
     def map(self, change: Callable[[Matrix], Matrix]) -> "Vectors":
         return Vectors(**{kind: change(rows) for kind, rows in vars(self).items()})

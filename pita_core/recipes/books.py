@@ -12,9 +12,10 @@ import pyarrow.parquet as pq
 
 from pita_core.errors import PitaError
 from pita_core.files import replacing
+from pita_core.hashing import digest
 from pita_core.recipes.grams import Amount, Basis, weigh_line
 from pita_core.recipes.names import name_key
-from pita_core.recipes.photos import digest, open_photo, photo_key, photo_print
+from pita_core.recipes.photos import open_photo, photo_key, photo_print
 from pita_core.recipes.recipe import Finding, Line, Recipe
 from pita_core.recipes.report import Report
 

@@ -10,9 +10,9 @@ from pita_core.errors import PitaError
 from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.kitchen import Words, stems, surface_words
 from pita_core.recipes.names import back_off, is_vague, name_key
+from pita_core.sources import MAX_INGREDIENTS
 from pita_core.tables import read_texts
 
-MAX_INGREDIENTS = 1500
 # Lines that a name needs, or half as many if an alias table lists it. It is lowered for as long
 # as the names cover less than `_COVERAGE` of all lines.
 _MIN_COUNT = 20

@@ -1,6 +1,5 @@
 """Opening a photo as upright RGB, and telling when two files show the same one."""
 
-import hashlib
 import warnings
 from pathlib import Path
 from typing import IO
@@ -10,6 +9,7 @@ from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 
 from pita_core.errors import PitaError
+from pita_core.hashing import digest
 
 register_heif_opener()
 
@@ -42,11 +42,6 @@ def open_photo(file: Path | IO[bytes]) -> Image.Image:
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
     return photo.convert("RGB")
-
-
-def digest(content: bytes) -> int:
-    """A stable, signed 64-bit hash."""
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), "big", signed=True)
 
 
 def photo_key(path: Path) -> int:

@@ -1,0 +1,17 @@
+"""One colour for one meaning, on every page and in both themes."""
+
+from pita_core.curation.decisions import Standing
+
+PRIMARY, PRIMARY_ON_DARK = "#2563c9", "#3f7fe6"
+APPROVED, REJECTED, DISPUTED, OPEN = "#1a8548", "#cf3b32", "#c77d0a", "#8a919c"
+FAINT = "rgba(138, 145, 156, 0.25)"
+TRUE, PREDICTED = "#8a919c", PRIMARY_ON_DARK
+
+OF_STANDING = {
+    Standing.APPROVED: APPROVED,
+    Standing.REJECTED: REJECTED,
+    Standing.DISPUTED: DISPUTED,
+    Standing.OPEN: OPEN,
+}
+# For telling groups or curves apart. None is the green or the red of a decision.
+SERIES = ("#3f7fe6", "#e08a2e", "#9a6fe0", "#1fa6b8", "#d962a8", "#a3873c", "#6f7bd9", "#b5764f")

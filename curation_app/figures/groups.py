@@ -1,0 +1,140 @@
+"""The map of all groups, the graph of one, and the distance matrices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import plotly.graph_objects as go
+
+from curation_app import colours
+from curation_app.figures.style import as_text, figure
+from curation_app.project.groups import Link, Overview
+from pita_core.curation.decisions import Standing
+from pita_core.curation.distances import Distances
+from pita_core.curation.pairs import Pairs
+from pita_core.curation.vectors import Matrix
+from pita_core.hashing import digest
+
+_CANVAS = {"xaxis": {"visible": False}, "yaxis": {"visible": False}, "dragmode": "pan", "hovermode": "closest"}
+_SVG_UP_TO = 2500  # points; past that, WebGL is the quicker
+_FAINT_LINES = 6000
+_LABEL_ROOM = np.array([0.11, 0.035])  # of the map's width and height
+_SPRINGS_UP_TO = 120
+_MOST_LINKS = 1500
+
+
+def map_of(overview: Overview, chosen: str | None) -> go.Figure:
+    """Each point's `customdata` is its place."""
+    position, names = overview.position, overview.names
+    scatter = go.Scatter if len(names) <= _SVG_UP_TO else go.Scattergl
+    shade, hover = np.zeros(len(names), dtype=np.uint8), as_text(names)
+    for name, members in overview.groups.items():
+        if len(members) > 1:
+            shade[members] = 1 + digest(names[members[0]].encode()) % len(colours.SERIES)
+            group = f"<br>in {as_text([name])[0]}, a group of {len(members)}"
+            for place in members:
+                hover[place] += group
+    palette = ["rgba(138, 145, 156, 0.55)", *colours.SERIES]
+    marker = {
+        "size": _sizes(overview.recipes, 4, 15),
+        "color": shade,
+        "cmin": 0,
+        "cmax": len(palette) - 1,
+        "colorscale": palette,
+        "line": {"width": 0},
+    }
+    traces = [
+        _lines(scatter, position, overview.undecided[:_FAINT_LINES], "Proposed, not decided", {"color": "rgba(138, 145, 156, 0.16)", "width": 0.7}),
+        _lines(scatter, position, overview.approved, "Approved", {"color": colours.APPROVED, "width": 1.2}),
+        scatter(x=position[:, 0], y=position[:, 1], mode="markers", marker=marker, hovertext=hover, hoverinfo="text", customdata=np.arange(len(names)).tolist(), showlegend=False, unselected={"marker": {"opacity": 0.9}}),
+        _labels(overview),
+    ]
+    if chosen in names:
+        x, y = position[[names.index(chosen)]].T
+        ring = {"size": 24, "symbol": "circle-open", "color": colours.PRIMARY_ON_DARK, "line": {"width": 3}}
+        traces.append(go.Scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False))
+    (left, right), (bottom, top) = overview.extent
+    axes = {"xaxis": {"visible": False, "range": [left, right]}, "yaxis": {"visible": False, "range": [bottom, top]}}
+    return figure(traces, 620, **_CANVAS | axes)
+
+
+def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) -> go.Figure:
+    """The marker in the middle of each line has that link's number as `customdata`."""
+    row = {name: i for i, name in enumerate(members)}
+    place = {name: i for i, name in enumerate(overview.names)}
+    places = [place[name] for name in members]
+    position = overview.position[places]
+    if len(members) <= _SPRINGS_UP_TO:
+        graph = nx.empty_graph(len(members))
+        graph.add_edges_from((row[k.a], row[k.b]) for k in links if k.standing is Standing.APPROVED)
+        position = np.array(list(nx.kamada_kawai_layout(graph).values()), dtype=np.float32)
+    traces, handles = [], []
+    for standing, colour in reversed(colours.OF_STANDING.items()):
+        numbers = [i for i, link in enumerate(links) if link.standing is standing][:_MOST_LINKS]
+        if numbers:
+            ends = np.array([(row[links[i].a], row[links[i].b]) for i in numbers])
+            is_open = standing is Standing.OPEN
+            line = {"color": colours.FAINT if is_open else colour, "width": 1 if is_open else 2, "dash": "solid" if standing is Standing.APPROVED else "dot"}
+            traces.append(_lines(go.Scatter, position, ends, standing.capitalize(), line))
+            x, y = position[ends].mean(axis=1).T
+            hover = as_text(f"{links[i].a} with {links[i].b}: {standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}" for i in numbers)
+            marker = {"size": 6 if is_open else 9, "color": colour, "symbol": "diamond", "line": {"width": 0}}
+            handles.append(go.Scatter(x=x, y=y, mode="markers", marker=marker, hovertext=hover, hoverinfo="text", customdata=numbers, showlegend=False))
+    recipes = [overview.recipes[p] for p in places]
+    nodes = go.Scatter(
+        x=position[:, 0],
+        y=position[:, 1],
+        mode="markers+text" if len(members) <= _SPRINGS_UP_TO else "markers",
+        text=as_text(members),
+        textposition="top center",
+        textfont={"size": 12 if len(members) < 25 else 10},
+        hovertext=as_text(f"{name}, in {count:,} recipes" for name, count in zip(members, recipes, strict=True)),
+        hoverinfo="text",
+        marker={"size": _sizes(recipes, 9, 26), "color": colours.PRIMARY_ON_DARK, "opacity": 1, "line": {"width": 0}},
+        showlegend=False,
+        cliponaxis=False,
+    )
+    margin = {"l": 40, "r": 40, "t": 30, "b": 10}
+    return figure([*traces, *handles, nodes], 300 if len(members) < 8 else 460, **_CANVAS, margin=margin, uirevision=members[0])
+
+
+def heatmap_of(distances: Distances, places: Sequence[int], names: Sequence[str]) -> go.Figure:
+    labels = as_text(names)
+    heatmap = go.Heatmap(
+        z=distances.block(np.array(places), np.array(places)),
+        x=labels,
+        y=labels,
+        zmin=0,
+        zmax=1,
+        colorscale="Viridis",
+        reversescale=True,
+        colorbar={"title": {"text": "Distance"}, "thickness": 12},
+        hovertemplate="%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
+    )
+    axis = {"type": "category", "tickfont": {"size": 10}, "showgrid": False, "nticks": 45}
+    return figure([heatmap], 720, xaxis=axis | {"tickangle": -60}, yaxis=axis | {"autorange": "reversed"})
+
+
+def _sizes(recipes: Sequence[int], least: float, most: float) -> Matrix:
+    use = np.array(recipes, dtype=np.float32) ** 0.4
+    return np.asarray(least + (most - least) * use / max(1, use.max()), dtype=np.float32)
+
+
+def _lines(scatter: Any, position: Matrix, pairs: Pairs, name: str, line: dict[str, Any]) -> Any:
+    """All segments as one trace, with a gap after each."""
+    points = np.concatenate([position[pairs], np.full((len(pairs), 1, 2), np.nan, dtype=np.float32)], axis=1).reshape(-1, 2)
+    return scatter(x=points[:, 0], y=points[:, 1], mode="lines", line=line, name=name, hoverinfo="skip", showlegend=True)
+
+
+def _labels(overview: Overview) -> go.Scatter:
+    """The names of the largest groups, then of the most used ingredients, for as many as fit."""
+    room = _LABEL_ROOM * np.ptp(overview.extent, axis=1)
+    groups = sorted(overview.groups.items(), key=lambda group: (-len(group[1]), -overview.recipes[group[1][0]]))
+    names, spots = [], np.empty((0, 2))
+    for name, members in groups[:250]:
+        spot = np.array([overview.position[members, 0].mean(), overview.position[members, 1].max()])
+        if not (np.abs(spots - spot) < room).all(axis=1).any():
+            names.append(name)
+            spots = np.vstack([spots, spot])
+    return go.Scatter(x=spots[:, 0], y=spots[:, 1], mode="text", text=as_text(names), textposition="top center", textfont={"size": 11}, hoverinfo="skip", showlegend=False, cliponaxis=False)

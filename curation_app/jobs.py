@@ -1,0 +1,135 @@
+"""A long job, kept in a folder so that any page or command can follow it, after a restart too."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from pita_core.errors import PitaError, message_of
+from pita_core.files import read_json, write_json
+from pita_core.progress import Progress, Step
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    reason: str = ""
+    seconds: float = 0.0
+
+
+class Job:
+    """It counts as running only while its process lives, so a dead one is never left running."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def launch(self, *arguments: str) -> None:
+        """Start `python -m curation_app.worker`, which outlives the server."""
+        self._begin()
+        with (self.folder / "log.txt").open("ab") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "curation_app.worker", *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                # Idle threads sleep, or they would spin on the cores that reviewers need.
+                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
+            )
+        self._own(process.pid)
+
+    def claim(self) -> None:
+        """Do the job in this process."""
+        self._begin()
+        self._own(os.getpid())
+
+    @contextmanager
+    def running(self, progress: Progress) -> Iterator[Progress]:
+        """Record the steps and the outcome of the block."""
+        started = time.monotonic()
+
+        def end(status: Status, reason: str = "") -> None:
+            write_json(self.folder / "outcome.json", asdict(Outcome(status, reason, time.monotonic() - started)))
+
+        with (self.folder / "steps.jsonl").open("a", encoding="utf-8", buffering=1) as steps:
+
+            def record(step: Step) -> None:
+                if (self.folder / "outcome.json").exists():
+                    raise KeyboardInterrupt
+                steps.write(json.dumps(asdict(step)) + "\n")
+                progress(step)
+
+            try:
+                yield record
+            except KeyboardInterrupt:
+                end(Status.CANCELLED)
+                raise
+            except Exception as error:
+                with suppress(OSError), (self.folder / "log.txt").open("a", encoding="utf-8") as log:
+                    traceback.print_exc(file=log)
+                end(Status.FAILED, message_of(error))
+                raise
+        end(Status.FINISHED)
+
+    def outcome(self) -> Outcome:
+        is_alive = self._process() is not None  # asked first, since a job ends before it exits
+        if (self.folder / "outcome.json").exists():
+            stored = read_json(self.folder / "outcome.json")
+            return Outcome(Status(stored["status"]), stored["reason"], stored["seconds"])
+        if is_alive:
+            return Outcome(Status.RUNNING)
+        return Outcome(Status.FAILED, "Its worker process was killed, ran out of memory, or went down with the machine.")
+
+    def cancel(self) -> None:
+        if self.outcome().status is not Status.RUNNING:
+            return
+        write_json(self.folder / "outcome.json", asdict(Outcome(Status.CANCELLED)))
+        # Somebody's own Python process is left to notice at its next step.
+        with suppress(psutil.Error):
+            if (process := self._process()) and "curation_app.worker" in process.cmdline():
+                process.kill()
+                process.wait(10)
+
+    def steps(self) -> list[Step]:
+        path = self.folder / "steps.jsonl"
+        lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
+        return [Step(**json.loads(line)) for line in lines if line.startswith("{") and line.endswith("}")]
+
+    def log(self) -> str:
+        path = self.folder / "log.txt"
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+    def _begin(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._own(os.getpid())  # until a worker takes over, so that it never looks dead
+        (self.folder / "outcome.json").unlink(missing_ok=True)
+
+    def _own(self, pid: int) -> None:
+        write_json(self.folder / "process.json", {"pid": pid, "since": psutil.Process(pid).create_time()})
+
+    def _process(self) -> psutil.Process | None:
+        with suppress(psutil.Error, PitaError):
+            stored = read_json(self.folder / "process.json")
+            process = psutil.Process(stored["pid"])
+            # A pid is given out again, so the start time must match too.
+            if abs(process.create_time() - stored["since"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None

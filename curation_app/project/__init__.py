@@ -1,0 +1,101 @@
+"""`Project`: the one API behind the pages, the commands and Python programs."""
+
+import getpass
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from curation_app.project.backup import Backup
+from curation_app.project.data import Data, create
+from curation_app.project.decisions import Decisions
+from curation_app.project.exports import Exports
+from curation_app.project.groups import Groups
+from curation_app.project.imports import Imports
+from curation_app.project.ingredients import Ingredients
+from curation_app.project.invitations import Invitations
+from curation_app.project.partners import Partners
+from curation_app.project.people import Person, Who, checked_name
+from curation_app.project.review import Review
+from curation_app.project.simulator import Simulator
+from curation_app.project.snapshots import Snapshots
+from curation_app.project.state import DATABASE, State
+from curation_app.project.team import Team
+from pita_core.curation.decisions import Standing
+from pita_core.errors import PitaError
+from pita_core.progress import Progress, silent
+from pita_core.sources import Sources
+
+__all__ = ["PitaError", "Project", "Sources"]
+
+
+@dataclass(frozen=True)
+class Counts:
+    ingredients: int
+    proposed: int
+    approved: int
+    rejected: int
+    disputed: int
+    groups: int  # of two or more ingredients
+    largest_group: int
+
+
+class Project:
+    """A handle on a project's folder, for one person. Each topic is an attribute."""
+
+    def __init__(self, state: State, who: Who) -> None:
+        self._state, self.who = state, who
+        self.folder, self.id = state.folder, state.project_id
+        self.data = Data(state, who)
+        self.ingredients = Ingredients(state, who)
+        self.review = Review(state, who)
+        self.decisions = Decisions(state, who)
+        self.partners = Partners(state, who)
+        self.groups = Groups(state, who)
+        self.snapshots = Snapshots(state, who)
+        self.team = Team(state, who)
+        self.invitations = Invitations(state, who)
+        self.imports = Imports(state, who)
+        self.exports = Exports(state, who)
+        self.backup = Backup(state, who)
+        self.simulate = Simulator(state, who)
+
+    @classmethod
+    def open(cls, folder: Path | str, name: str | None = None) -> Self:
+        """Open a project as a researcher called `name`, by default the account's name."""
+        folder = Path(folder).resolve()
+        if not (folder / DATABASE).exists():
+            raise PitaError(f"There is no project in {folder}. Make one with `pita init`, or name another with --project.")
+        person = Person(checked_name(name or _account_name()))
+        return cls(State(folder), lambda: person)
+
+    @classmethod
+    def create(cls, folder: Path | str, sources: Sources | None = None, progress: Progress = silent) -> Self:
+        """Make a project, from the starter if no sources are given."""
+        create(Path(folder).resolve(), sources or Sources(), progress)
+        return cls.open(folder)
+
+    def acting_as(self, who: Who) -> Self:
+        """The same project, for whomever `who` names at each action."""
+        return type(self)(self._state, who)
+
+    def status(self) -> Counts:
+        with self._state.current() as now:
+            ledger = now.seen_by(self.who())
+            tally, sizes = ledger.tally(), [len(members) for members in ledger.groups.members.values()]
+            standings = (tally[s] for s in (Standing.APPROVED, Standing.REJECTED, Standing.DISPUTED))
+            return Counts(len(now.vocabulary), len(now.pantry.proposed), *standings, groups=sum(size > 1 for size in sizes), largest_group=max(sizes))
+
+    def version(self) -> int:
+        """A number that changes whenever a decision, an edit or a setting does."""
+        with self._state.current() as now:
+            return now.version
+
+    def close(self) -> None:
+        self._state.database.close()
+
+
+def _account_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "researcher"

@@ -1,0 +1,83 @@
+"""What the review card shows of a pair."""
+
+from dataclasses import dataclass
+
+from pita_core.curation.decisions import Kind
+from pita_core.curation.hand import Question, Reason
+from pita_core.curation.naming import by_use, counted
+from pita_core.curation.queue import Queue
+
+_MATES = 6
+
+
+@dataclass(frozen=True)
+class Side:
+    id: int
+    name: str
+    recipes: int
+    typical_grams: float
+    spellings: list[str]
+    cooked_with: list[str]
+    examples: list[str]
+    mates: list[str]  # the most used others in its group
+    group_size: int
+
+
+@dataclass(frozen=True)
+class Card:
+    a: Side
+    b: Side
+    cosine: float
+    kind: str  # proposed, suggestion, check or second_look
+    why: str
+    effect: str  # of an approval
+
+
+def card_of(queue: Queue, question: Question) -> Card:
+    """The groups are shown as if the pair were undecided, so a second opinion is blind."""
+    ledger, pair = queue.ledger, question.pair
+    vocabulary = ledger.vocabulary
+    first, second = ledger.groups.without(pair)
+    kind, why = _kind_and_why(queue, question)
+    if first is second:
+        effect = f"Other approvals already put both among {counted(vocabulary, first)}."
+    elif len(first) == len(second) == 1:
+        effect = "Approving makes a new group of these two."
+    else:
+        effect = f"Approving joins {counted(vocabulary, first)} with {counted(vocabulary, second)}."
+    cosine = float(vocabulary.word_units[pair[0]] @ vocabulary.word_units[pair[1]])
+    return Card(_side(queue, pair[0], first), _side(queue, pair[1], second), round(cosine, 2), kind, why, effect)
+
+
+def _kind_and_why(queue: Queue, question: Question) -> tuple[str, str]:
+    ledger, pair = queue.ledger, question.pair
+    if question.because:
+        a, b = (ledger.vocabulary.names[place] for place in question.because)
+        return question.reason, (
+            f"You rejected {a} with {b}, yet your approval of this pair puts those two in one "
+            "group. Keep it, or take it back?"
+        )
+    if question.reason is Reason.CHECK:
+        return question.reason, "A chain of approvals has put these two in one group. Are they substitutes too?"
+    if question.reason is Reason.SENT:
+        return "suggestion", next(r.text for r in reversed(ledger.by_pair[pair]) if r.kind is Kind.SUGGEST)
+    if queue.is_proposed(pair):
+        return "proposed", ""
+    alike = " and ".join(queue.signals.why(pair)) or "among the nearest that are left"
+    return "suggestion", f"Not above the threshold, but they are {alike}. Approving adds the pair."
+
+
+def _side(queue: Queue, place: int, group: set[int]) -> Side:
+    vocabulary = queue.ledger.vocabulary
+    ingredient, names = vocabulary.ingredients[place], vocabulary.names
+    return Side(
+        id=ingredient.id,
+        name=ingredient.name,
+        recipes=ingredient.recipes,
+        typical_grams=ingredient.typical_grams,
+        spellings=[s for s in ingredient.spellings if s != ingredient.name.lower()][:3],
+        cooked_with=[names[vocabulary.place_of[id]] for id in ingredient.companions if id in vocabulary.place_of][:4],
+        examples=ingredient.examples[:2],
+        mates=[names[mate] for mate in by_use(vocabulary, group - {place})[:_MATES]],
+        group_size=len(group),
+    )

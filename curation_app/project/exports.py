@@ -1,0 +1,66 @@
+"""Writing decisions, groups, the log, the matrices and the graph to files."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+from curation_app.project.groups import Groups
+from curation_app.project.topic import Topic
+from pita_core.curation.exchange import DECISION_COLUMNS, GROUP_COLUMNS, LOG_COLUMNS, decision_rows, log_rows
+from pita_core.errors import PitaError
+from pita_core.files import replacing
+from pita_core.tables import write_table
+
+_BLOCK = 256
+
+
+class Exports(Topic):
+    """The file's ending picks the format."""
+
+    def decisions(self, path: Path | str) -> None:
+        """Each person's latest decision on each pair."""
+        with self._state.current() as now:
+            rows = decision_rows(now.seen_by(self._who()))
+        write_table(Path(path), list(DECISION_COLUMNS), rows)
+
+    def log(self, path: Path | str) -> None:
+        self._researcher()
+        with self._state.current() as now:
+            rows = list(log_rows(now.ledger))
+        write_table(Path(path), list(LOG_COLUMNS), rows)
+
+    def groups(self, path: Path | str) -> None:
+        """Every ingredient with its group."""
+        overview = Groups(self._state, self._who).overview()
+        rows = [(overview.names[place], name) for name, places in overview.groups.items() for place in places]
+        write_table(Path(path), list(GROUP_COLUMNS), rows)
+
+    def matrix(self, path: Path | str, *, between_groups: bool = False) -> None:
+        """M, or M1 `between_groups`, with names on both axes."""
+        path, overview = Path(path), Groups(self._state, self._who).overview()
+        distances, names = overview.distances, overview.names
+        if between_groups:
+            names = sorted(overview.groups, key=lambda name: min(overview.groups[name]))
+            distances = distances.between_groups
+        if path.suffix.lower() == ".npz":
+            with replacing(path) as draft, draft.open("wb") as file:
+                np.savez(file, matrix=distances.block(), names=np.array(names))
+        elif path.suffix.lower() == ".csv":
+            blocks = (distances.block(slice(start, start + _BLOCK)) for start in range(0, len(names), _BLOCK))
+            rows = (row for block in blocks for row in block.astype(float).round(6).tolist())
+            write_table(path, ["", *names], ([name, *row] for name, row in zip(names, rows, strict=True)))
+        else:
+            raise PitaError(f"{path.name} must end in .csv or .npz.")
+
+    def graph(self, path: Path | str) -> None:
+        """Every ingredient with its group, and the approved pairs, as GraphML."""
+        path, overview = Path(path), Groups(self._state, self._who).overview()
+        if path.suffix.lower() != ".graphml":
+            raise PitaError(f"{path.name} must end in .graphml.")
+        graph = nx.Graph()
+        for name, places in overview.groups.items():
+            graph.add_nodes_from((overview.names[p], {"group": name, "recipes": overview.recipes[p]}) for p in places)
+        graph.add_edges_from((overview.names[a], overview.names[b]) for a, b in overview.approved.tolist())
+        with replacing(path) as draft:
+            nx.write_graphml(graph, draft)

@@ -1,0 +1,170 @@
+"""Reading the groups and their matrices, and changing a group as a whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+
+from curation_app.project.decisions import Names, decided_by, places_of
+from curation_app.project.people import checked_name
+from curation_app.project.topic import Topic
+from pita_core.curation.decisions import Decision, Force, Kind, Standing, new_id
+from pita_core.curation.distances import Distances
+from pita_core.curation.layout import gathered
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.mending import concerns_of, rulings_to_split
+from pita_core.curation.naming import by_use, group_names
+from pita_core.curation.pairs import Pair, Pairs, pair_of
+from pita_core.curation.vectors import Matrix
+from pita_core.errors import PitaError
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    members: list[str]  # the most used first
+
+
+@dataclass(frozen=True)
+class Link:
+    a: str
+    b: str
+    standing: Standing
+    decided_by: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    """All groups at one moment. Arrays and pairs go by place in `names`."""
+
+    names: list[str]
+    recipes: list[int]
+    position: Matrix
+    extent: list[list[float]]  # of the map along each axis, whatever is decided
+    groups: dict[str, list[int]]  # by name, the largest first; single ingredients too
+    approved: Pairs
+    undecided: Pairs  # proposed, open, and across two groups
+    distances: Distances
+
+    @property
+    def order(self) -> list[int]:
+        """All places, group by group."""
+        return [place for members in self.groups.values() for place in members]
+
+
+@dataclass(frozen=True)
+class Attention:
+    approvals: list[Link]  # withdrawing these would part the group
+    halves: tuple[int, int]
+    rejected: Link | None
+
+
+@dataclass(frozen=True)
+class Split:
+    """The rulings that would take some members out of a group."""
+
+    reject: list[Names]
+    approve: list[Names]  # these keep each of the two parts together
+
+
+class Groups(Topic):
+    def all(self) -> list[Group]:
+        """The groups of two or more, the largest first."""
+        overview = self.overview()
+        return [Group(name, [overview.names[p] for p in places]) for name, places in overview.groups.items() if len(places) > 1]
+
+    def of(self, ingredient: str) -> Group:
+        with self._state.current() as now:
+            ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
+            place = vocabulary.place(ingredient)
+            members = by_use(vocabulary, ledger.groups.of(place))
+            return Group(group_names(ledger)[int(ledger.groups.labels[place])], [vocabulary.names[p] for p in members])
+
+    def distances(self) -> Distances:
+        """M, in the order of `project.ingredients.names()`. Call `.block()` for the array."""
+        with self._state.current() as now:
+            return now.seen_by(self._who()).distances()
+
+    def overview(self) -> Overview:
+        with self._state.current() as now:
+            ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
+            labels, proposed = ledger.groups.labels, now.pantry.proposed
+            apart = proposed[labels[proposed[:, 0]] != labels[proposed[:, 1]]].tolist()
+            return Overview(
+                names=vocabulary.names,
+                recipes=[ingredient.recipes for ingredient in vocabulary.ingredients],
+                position=gathered(vocabulary.vectors.position, labels),
+                extent=[[float(1.1 * axis.min() - 0.1), float(1.1 * axis.max() + 0.1)] for axis in vocabulary.vectors.position.T],
+                groups={name: by_use(vocabulary, ledger.groups.members[label]) for label, name in group_names(ledger).items()},
+                approved=_as_array(ledger.standing_as(Standing.APPROVED)),
+                undecided=_as_array([(a, b) for a, b in apart if (a, b) not in ledger.standings]),
+                distances=ledger.distances(),
+            )
+
+    def links(self, ingredient: str) -> list[Link]:
+        """The decided and the proposed pairs inside an ingredient's group."""
+        with self._state.current() as now:
+            ledger = now.seen_by(self._who())
+            members = ledger.groups.of(now.vocabulary.place(ingredient))
+            proposed = now.pantry.proposed[np.isin(now.pantry.proposed, list(members)).all(axis=1)].tolist()
+            inside = {*map(tuple, proposed), *(p for p in ledger.standings if p[0] in members and p[1] in members)}
+            return [link_of(ledger, pair) for pair in sorted(inside)]
+
+    def chain(self, a: str, b: str) -> list[Link]:
+        """A shortest chain of approvals from `a` to `b`; empty if they are in different groups."""
+        with self._state.current() as now:
+            ledger = now.seen_by(self._who())
+            if not ledger.groups.together(places_of(now.vocabulary, (a, b))):
+                return []
+            path = nx.shortest_path(ledger.groups.graph, now.vocabulary.place(a), now.vocabulary.place(b))
+            return [link_of(ledger, step) for step in pairwise(path)]
+
+    def attention(self) -> list[Attention]:
+        """The few things most worth a look, the worst first."""
+        with self._state.current() as now:
+            queue = now.queue
+            if now.seen_by(self._who()) is not queue.ledger:
+                return []  # it would tell of answers that this annotator must not see yet
+            return [
+                Attention([link_of(queue.ledger, p) for p in c.approvals], c.halves, c.rejected and link_of(queue.ledger, c.rejected))
+                for c in concerns_of(queue)
+            ]
+
+    def preview_split(self, leaving: Sequence[str]) -> Split:
+        with self._state.current() as now:
+            names = now.vocabulary.names
+            plan = rulings_to_split(now.seen_by(self._who()), [now.vocabulary.place(name) for name in leaving])
+            return Split(*([(names[a], names[b]) for a, b in pairs] for pairs in plan))
+
+    def split(self, leaving: Sequence[str], previewed: Split | None = None) -> str:
+        """Take one or more members out of their group, by rulings that one undo takes back."""
+        person, batch = self._researcher(), new_id()
+        with self._state.current() as now:
+            plan = self.preview_split(leaving)
+            if previewed not in (None, plan):
+                raise PitaError("The group has changed since that preview. Look at the new one.")
+            self._state.record(
+                Decision(kind, person.name, *map(now.vocabulary.id_of, names), force=Force.RULING, batch=batch)
+                for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, plan.approve))
+                for names in pairs
+            )
+        return batch
+
+    def rename(self, member: str, name: str) -> str:
+        """Name the group of `member`. Should the group split, the name stays with that member."""
+        with self._state.current() as now:
+            id = now.vocabulary.ids[now.vocabulary.place(member)]
+        row = Decision(Kind.NAME, self._researcher().name, id, text=checked_name(name))
+        self._state.record([row])
+        return row.id
+
+
+def link_of(ledger: Ledger, places: tuple[int, int]) -> Link:
+    pair, names = pair_of(*places), ledger.vocabulary.names
+    return Link(names[places[0]], names[places[1]], ledger.standing(pair), decided_by(ledger, pair))
+
+
+def _as_array(pairs: Sequence[Pair]) -> Pairs:
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)

@@ -1,0 +1,153 @@
+"""A project's database with what follows from it, kept current in memory."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from curation_app.project.leases import Leases
+from curation_app.project.people import Person
+from db import ingredients, log, settings
+from db.database import Database
+from pita_core.curation.blindness import visible_to
+from pita_core.curation.decisions import Decision
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.pairs import THRESHOLD, Pairs, pairs_above
+from pita_core.curation.queue import Queue
+from pita_core.curation.quota import Quota
+from pita_core.curation.signals import Signals
+from pita_core.curation.vocabulary import Edit, Vocabulary
+from pita_core.dataset import Dataset
+
+DATABASE = "pita.db"
+GUIDELINES = """\
+Substitutes play the same part in a dish, and a cook could swap either for the other in most \
+recipes: butter and margarine, lard and duck fat.
+
+Things that go together are not substitutes (basil and tomato), nor is a swap that works only now \
+and then (oil and apple sauce).
+
+Approvals chain: approve A with B and B with C, and all three are one group. When in doubt, skip."""
+
+_REBUILD_ABOVE = 2000  # new rows; past this, starting afresh is quicker than following each
+
+
+@dataclass(frozen=True)
+class Settings:
+    project_id: str
+    dataset: str  # its folder under `data/`
+    edits: int = 0  # goes up with each change to the vocabulary
+    threshold: float = THRESHOLD
+    opinions: int = 1
+    share: float = 1.0
+    guidelines: str = GUIDELINES
+    log_imports: dict[str, tuple[str, int]] = field(default_factory=dict)  # first row's id, rows
+
+    @property
+    def quota(self) -> Quota:
+        return Quota(self.opinions, self.share)
+
+
+class Pantry:
+    """What follows from the data set, its edits and the threshold, whatever is decided."""
+
+    def __init__(self, dataset: Dataset, edits: list[Edit], threshold: float) -> None:
+        self.dataset, self._threshold = dataset, threshold
+        self.vocabulary = Vocabulary(dataset.ingredients, dataset.vectors, edits)
+        self.known_ids = frozenset(ingredient.id for ingredient in dataset.ingredients)
+
+    @cached_property
+    def proposed(self) -> Pairs:
+        if self.dataset.manifest.vectors_fault:
+            return np.empty((0, 2), dtype=np.int64)
+        return pairs_above(self.vocabulary.vectors.word, self._threshold)
+
+    @cached_property
+    def signals(self) -> Signals:
+        return Signals(self.vocabulary)
+
+
+class State:
+    """Shared by all threads. Read it only inside `current()`."""
+
+    settings: Settings
+    pantry: Pantry
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.database = Database.open(folder / DATABASE)
+        self.leases = Leases()
+        self.version = 0  # goes up whenever anything here changes
+        self._lock = threading.RLock()
+        self._log: list[Decision] = []
+        self._last_row = 0
+        self._ledger: Ledger | None = None
+        self._queue: Queue | None = None
+        self._blind: dict[str, Ledger] = {}
+        with self.current():
+            self.project_id = self.settings.project_id
+
+    @contextmanager
+    def current(self) -> Iterator["State"]:
+        """Catch up with what any thread or process has stored, and hold still."""
+        with self._lock:
+            self._catch_up()
+            yield self
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.pantry.vocabulary
+
+    @property
+    def ledger(self) -> Ledger:
+        self._ledger = self._ledger or Ledger(self.vocabulary, self._log)
+        return self._ledger
+
+    @property
+    def queue(self) -> Queue:
+        if self._queue is None:
+            pantry = self.pantry
+            self._queue = Queue(self.vocabulary, pantry.signals, pantry.proposed, self._log, self.settings.quota)
+            self._ledger = self._queue.ledger
+        return self._queue
+
+    def seen_by(self, person: Person) -> Ledger:
+        """The ledger without the answers that an annotator must not see yet."""
+        if person.is_researcher:
+            return self.ledger
+        if person.name not in self._blind:
+            self._blind[person.name] = visible_to(person.name, self.ledger, self.settings.quota)
+        return self._blind[person.name]
+
+    def record(self, decisions: Iterable[Decision]) -> None:
+        with self.database.writing() as connection:
+            log.append(connection, decisions)
+
+    def configure(self, **values: object) -> None:
+        with self.database.writing() as connection:
+            settings.write(connection, **values)
+
+    def _catch_up(self) -> None:
+        was = self.settings if self.version else None
+        with self.database.reading() as connection:
+            now = Settings(**settings.read(connection))
+            last_row, rows = log.since(connection, self._last_row)
+            if not was or (now.dataset, now.edits, now.threshold) != (was.dataset, was.edits, was.threshold):
+                same = was and was.dataset == now.dataset
+                dataset = self.pantry.dataset if same else Dataset(self.folder / "data" / now.dataset)
+                self.pantry = Pantry(dataset, ingredients.edits(connection), now.threshold)
+                self._ledger = self._queue = None
+        if now == was and not rows:
+            return
+        self.settings, self._last_row, self._blind = now, last_row, {}
+        self.version += 1
+        self._log += rows
+        if len(rows) > _REBUILD_ABOVE or not was or now.quota != was.quota:
+            self._ledger = self._queue = None
+        if follower := self._queue or self._ledger:
+            for row in rows:
+                follower.apply(row)

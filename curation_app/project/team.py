@@ -1,0 +1,93 @@
+"""Running a team: opinions, disputes, agreement, and setting a person's decisions aside."""
+
+from dataclasses import dataclass
+
+from curation_app.project.decisions import Entry, history_of
+from curation_app.project.groups import Link, link_of
+from curation_app.project.topic import Topic
+from pita_core.curation.agreement import Agreement, Work, agreement_of, work_of_each
+from pita_core.curation.decisions import Decision, Kind, Standing
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.quota import Quota
+from pita_core.curation.snapshot import Regrouping, Snapshot
+from pita_core.errors import PitaError
+
+MAX_OPINIONS = 9
+MAX_GUIDELINES = 20_000
+
+
+@dataclass(frozen=True)
+class Dispute:
+    a: str
+    b: str
+    history: list[Entry]
+    failed_check: Link | None  # the rejected pair that this approval puts inside a group
+
+
+class Team(Topic):
+    def quota(self) -> Quota:
+        with self._state.current() as now:
+            return now.settings.quota
+
+    def set_quota(self, opinions: int, share: float = 1.0) -> None:
+        """Ask so many people about this share of the pairs, and one about the rest."""
+        self._researcher()
+        if opinions not in range(1, MAX_OPINIONS + 1) or not 0 <= share <= 1:
+            raise PitaError(f"A pair needs 1 to {MAX_OPINIONS} opinions, and the share lies between 0 and 1.")
+        self._state.configure(opinions=int(opinions), share=share)
+
+    def set_guidelines(self, text: str) -> None:
+        self._researcher()
+        if len(text) > MAX_GUIDELINES:
+            raise PitaError(f"The guidelines can have at most {MAX_GUIDELINES:,} characters.")
+        self._state.configure(guidelines=text)
+
+    def work(self) -> list[Work]:
+        self._researcher()
+        with self._state.current() as now:
+            return work_of_each(now.ledger)
+
+    def agreement(self) -> Agreement:
+        self._researcher()
+        with self._state.current() as now:
+            vocabulary, rows = now.vocabulary, list(now.ledger.rows.values())
+        # On a copy, since the libraries take a second to load and reviewers would wait for them.
+        return agreement_of(Ledger(vocabulary, rows))
+
+    def disputes(self) -> list[Dispute]:
+        """Ties, and approvals that somebody else's rejection has put in doubt."""
+        self._researcher()
+        with self._state.current() as now:
+            queue = now.queue
+            ledger, names = queue.ledger, now.vocabulary.names
+            tied = (p for p in ledger.standing_as(Standing.DISPUTED) if not queue.quota.is_owed(ledger, p))
+            found: dict[tuple[int, int], Link | None] = dict.fromkeys(tied)
+            for doubts in queue.doubts():
+                for look in doubts.second_looks():
+                    if not any(queue.is_own(look, row.annotator) for row in ledger.verdicts(look.approval)):
+                        found.setdefault(look.approval, link_of(ledger, look.rejected))
+            return [Dispute(names[a], names[b], history_of(ledger, (a, b)), check) for (a, b), check in found.items()]
+
+    def preview_set_aside(self, name: str) -> list[Regrouping]:
+        """What would happen to the groups without the decisions of `name`."""
+        row = self._setting_aside(name)
+        with self._state.current() as now:
+            before, vocabulary, rows = Snapshot.of(now.ledger), now.vocabulary, list(now.ledger.rows.values())
+        return Snapshot.of(Ledger(vocabulary, [*rows, row])).changes_since(before)
+
+    def set_aside(self, name: str) -> None:
+        """Stop counting all decisions of `name`, later ones too, until `restore`."""
+        self._state.record([self._setting_aside(name)])
+
+    def restore(self, name: str) -> None:
+        person = self._researcher()
+        with self._state.current() as now:
+            rows = [row for row in now.ledger.rows.values() if row.kind is Kind.SET_ASIDE and row.text == name]
+        self._state.record(Decision(Kind.UNDO, person.name, target=row.id) for row in rows)
+
+    def _setting_aside(self, name: str) -> Decision:
+        person = self._researcher()
+        with self._state.current() as now:
+            if name not in now.ledger.by_person:
+                raise PitaError(f"Nobody called {name!r} has decided anything.")
+        return Decision(Kind.SET_ASIDE, person.name, text=name)

@@ -1,0 +1,17 @@
+"""What the parts of a `Project` share: its state, and the one check of roles."""
+
+from curation_app.project.people import Person, Who
+from curation_app.project.state import State
+from pita_core.errors import PitaError
+
+
+class Topic:
+    def __init__(self, state: State, who: Who) -> None:
+        self._state, self._who = state, who
+
+    def _researcher(self) -> Person:
+        """The person acting, who must be a researcher."""
+        person = self._who()
+        if not person.is_researcher:
+            raise PitaError(f"Only a researcher can do this, and {person.name} is an annotator.")
+        return person

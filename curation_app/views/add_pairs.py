@@ -1,0 +1,54 @@
+"""Add pairs: any two ingredients, or several partners for one."""
+
+import streamlit as st
+
+from curation_app.project import Project
+from curation_app.project.partners import By, Partner
+from curation_app.views.feedback import plain, show_feedback
+from curation_app.views.pair_panel import decide
+from pita_core.curation.decisions import Kind, Standing
+
+_WAYS = {By.VECTORS: "Used alike", By.NAME: "Named alike", By.ONTOLOGY: "Same food group"}
+
+
+def draw(project: Project) -> None:
+    st.title("Add pairs", anchor=False)
+    show_feedback(project)
+    names = project.ingredients.names()
+    left, right = st.columns(2)
+    first = left.selectbox("Ingredient", names, index=None, placeholder="Type to search", key="add-first")
+    second = right.selectbox("Its substitute", names, index=None, placeholder="Type to search", key="add-second")
+    if first and second and first != second:
+        st.caption(f"This pair is {project.decisions.standing(first, second)} at present.")
+    st.button("Add this pair", type="primary", disabled=not (first and second), on_click=decide, args=(project, [(first, second)], Kind.APPROVE))
+    if not first:
+        st.info("Choose an ingredient to see partners suggested for it.")
+        return
+
+    st.subheader(f"Partners for {plain(first)}", anchor=False)
+    group = project.groups.of(first)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        by = st.segmented_control("Suggest by", list(By), format_func=_WAYS.__getitem__, default=By.VECTORS, required=True, label_visibility="collapsed")
+        whole_group = len(group.members) > 1 and st.toggle(f"For its whole group of {len(group.members)}")
+    if len(group.members) > 1:
+        st.caption(plain(f"In its group already: {', '.join([m for m in group.members if m != first][:30])}"))
+    partners = project.partners.of(first, by, whole_group=whole_group)
+    if not partners:
+        st.info("Nothing outside its group is related to it in this way.")
+        return
+    columns = st.columns(2)
+    ticked = [
+        (first, partner.name)
+        for i, partner in enumerate(partners)
+        if columns[2 * i // len(partners)].checkbox(_label(partner), key=f"partner {first!r} {partner.name!r}")
+    ]
+    st.button(f"Add the {len(ticked)} ticked" if ticked else "Add the ticked", disabled=not ticked, on_click=decide, args=(project, ticked, Kind.APPROVE))
+
+
+def _label(partner: Partner) -> str:
+    facts = [
+        partner.because,
+        f"brings its group of {partner.group_size}" if partner.group_size > 1 else "",
+        "" if partner.standing is Standing.OPEN else partner.standing,
+    ]
+    return f"{plain(partner.name)} :small[:gray[{plain(' · '.join([f'{partner.likeness:.2f}', *filter(None, facts)]))}]]"

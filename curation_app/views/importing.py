@@ -1,0 +1,114 @@
+"""The Data page's imports: recipes, and files of decisions and groups."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import streamlit as st
+
+from curation_app.jobs import Job, Status
+from curation_app.project import Project, Sources
+from curation_app.project.data import safe_name
+from curation_app.views.feedback import act, plain, show_step
+from pita_core.errors import PitaError
+from pita_core.recipes.report import Report
+
+_KINDS = {
+    "Decisions": "Columns `a, b, decision`, and optionally `annotator`.",
+    "Groups": "Columns `ingredient, group`.",
+    "Log": "A log that PITA exported.",
+    "Ontology": "Columns `child, parent`. Add pairs then suggests ingredients that share a parent.",
+}
+
+
+def draw_recipe_imports(project: Project) -> None:
+    job, dataset = project.data.job(), project.data.dataset()
+    outcome = job.outcome() if job else None
+    if job and outcome and outcome.status is Status.RUNNING:
+        _progress(job)
+    else:
+        if outcome and outcome.status is Status.FAILED:
+            st.error(f"The import failed, and the project is as it was. {plain(outcome.reason)}")
+        elif outcome and outcome.status is Status.FINISHED:
+            st.success(f"The last import finished in {outcome.seconds:.0f} s.")
+        _add_recipes(project)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            retrain = partial(project.data.start_adding, Sources(), retrain_vectors=True)
+            st.button("Retrain the word vectors", disabled=not dataset.has_text, on_click=act, args=[retrain])
+            st.caption(
+                "On all the recipes here. It changes the proposed pairs and M, and no decision."
+                if dataset.has_text
+                else "This project lacks the text that made its vectors. To use your own, make a project with `pita init --recipes`."
+            )
+    st.subheader("Import reports", anchor=False)
+    for i, report in enumerate(reversed(project.data.reports())):
+        with st.expander(plain(report.source), expanded=i == 0):
+            _report(report)
+
+
+def _add_recipes(project: Project) -> None:
+    def start() -> None:
+        given = st.session_state
+        recipes, photos = (Path(given[key].strip()).expanduser() if given[key].strip() else None for key in ("recipes-path", "photos-path"))
+        if given["uploads"] and recipes:
+            raise PitaError("Upload the recipes or name their path, not both.")
+        if given["uploads"]:
+            recipes = project.data.keep_upload({file.name: file.getvalue() for file in given["uploads"]})
+        if not recipes:
+            raise PitaError("Upload a file of recipes, or name its path.")
+        project.data.start_adding(Sources(recipes=recipes, photos=photos))
+
+    with st.form("add-recipes", clear_on_submit=True):
+        st.file_uploader("Upload a table of recipes (JSON Lines, JSON, CSV or Parquet), together with its photos", accept_multiple_files=True, key="uploads")
+        left, right = st.columns(2)
+        left.text_input("Or a path on the server: a table, or Recipe1M's or Nutrition5k's folder", key="recipes-path")
+        right.text_input("Folder of photos, if they are not beside the recipes", key="photos-path")
+        st.form_submit_button("Add these recipes", type="primary", on_click=act, args=[start])
+        st.caption("The first import downloads a name encoder (90 MB) and, for photos, SigLIP 2 (1.5 GB).")
+
+
+@st.fragment(run_every=1)
+def _progress(job: Job) -> None:
+    if job.outcome().status is not Status.RUNNING:
+        st.rerun()
+    show_step(job.steps())
+    st.button("Cancel the import", on_click=job.cancel)
+
+
+def _report(report: Report) -> None:
+    counts = report.counts | {what: kind.count for what, kind in report.findings.items()}
+    st.dataframe([{"Count": count, "Of": what} for what, count in counts.items()], hide_index=True, width="content", height="content")
+    if rows := [{"Row": row, "What": what, "Detail": detail} for what, kind in report.findings.items() for row, detail in kind.rows]:
+        st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))
+
+
+def draw_decision_imports(project: Project) -> None:
+    kind = st.segmented_control("Import", list(_KINDS), default="Decisions", required=True)
+    st.caption(_KINDS[kind])
+    with st.form("import-decisions", clear_on_submit=True):
+        file = st.file_uploader("A CSV or JSON file")
+        if st.form_submit_button("Import", type="primary") and file:
+            with TemporaryDirectory() as folder:
+                path = Path(folder, safe_name(file.name))
+                path.write_bytes(file.getvalue())
+                _import(project, kind, path)
+    for batch in project.imports.batches():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{batch.name} · {batch.rows:,} rows", width="stretch")
+            st.button("Take back", key=f"take back {batch.name}", on_click=act, args=(partial(project.imports.take_back, batch.name), "The import is taken back."))
+
+
+def _import(project: Project, kind: str, path: Path) -> None:
+    try:
+        if kind == "Ontology":
+            done, unknown, clashes = "The ontology is in use.", project.partners.import_ontology(path), []
+        else:
+            imported = getattr(project.imports, kind.lower())(path)
+            done, unknown, clashes = f"Rows added: {imported.added:,}.", imported.unknown, imported.clashes
+    except PitaError as error:
+        st.error(plain(str(error)))
+        return
+    st.success(done)
+    for heading, lines in (("Unknown names, left out", unknown), ("Clashes with standing decisions", clashes)):
+        if lines:
+            st.dataframe({f"{heading}: {len(lines):,}": lines}, hide_index=True)

@@ -1,0 +1,365 @@
+// The review card. It holds the next pairs and moves on by itself. Each answer goes to an outbox
+// in the browser's storage, and stays there until the server says that it is committed.
+// Text reaches the page through textContent alone, so no name is ever read as HTML.
+
+const KINDS = { proposed: "Proposed", suggestion: "Suggestion", check: "Check", second_look: "Second look" };
+const SAID = { approve: "Approved", reject: "Rejected", skip: "Skipped" };
+const RETRY_MS = 1000;
+const RENEW_MS = 10_000; // well inside a lease
+const IDLE_MS = 300_000; // after this, the pairs held here go back to the team
+
+const idsOf = (card) => [card.a.id, card.b.id];
+const keyOf = (card) => idsOf(card).join();
+const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("");
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function make(tag, className, text, onclick = null) {
+  return Object.assign(document.createElement(tag), { className, textContent: text, onclick });
+}
+
+// Rows not yet acknowledged. Each has a storage key of its own, so two tabs never overwrite
+// each other, under the project and the person, so it is never stored as anybody else's.
+class Outbox {
+  constructor(prefix, post, changed) {
+    Object.assign(this, { prefix, post, changed, rows: new Map(), trouble: "" });
+    const stored = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+    const rows = stored.map((key) => JSON.parse(localStorage[key])).sort((a, b) => a.at - b.at);
+    for (const row of rows) this.rows.set(row.id, row);
+    this.send();
+  }
+
+  get waiting() { return [...this.rows.values()].filter((row) => !row.refused); }
+  get refused() { return [...this.rows.values()].filter((row) => row.refused); }
+
+  put(row) {
+    this.rows.set(row.id, row);
+    try {
+      localStorage[this.prefix + row.id] = JSON.stringify(row);
+    } catch {
+      this.trouble = "The browser's storage is full, so keep this tab open.";
+    }
+    this.send();
+  }
+
+  drop(id) {
+    this.rows.delete(id);
+    localStorage.removeItem(this.prefix + id);
+  }
+
+  async send() {
+    if (this.sending) return;
+    this.sending = true;
+    while (this.waiting.length) {
+      const rows = this.waiting.slice(0, 100).map(({ card, ...row }) => row);
+      try {
+        const { saved, refused } = await this.post("decisions", { rows });
+        saved.forEach((id) => this.drop(id));
+        for (const [id, why] of Object.entries(refused)) this.put({ ...this.rows.get(id), refused: why });
+        this.trouble = "";
+        this.changed(true);
+      } catch (error) {
+        this.trouble = error.message;
+        this.changed(false);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    this.sending = false;
+  }
+}
+
+class Review {
+  constructor({ project, annotator }) {
+    this.query = new URLSearchParams({ project, annotator });
+    this.space = `pita ${JSON.stringify([project, annotator])} `;
+    this.guided = localStorage[this.space + "guided"] === "true";
+    this.current = null; // on screen; only this person's own action replaces it
+    this.hand = [];
+    this.deal = null;
+    this.clock = 0; // the server's clock less ours, in seconds
+    this.outbox = new Outbox(this.space + "row ", this.post.bind(this), (stored) => {
+      if (stored) this.fetchCards();
+      this.drawStatus();
+    });
+    this.local = this.outbox.waiting; // rows that the last deal does not know of
+    this.lastAt = Math.max(0, ...this.local.map((row) => row.at));
+  }
+
+  attach(root) {
+    this.root = root;
+    this.$ = (id) => root.querySelector(`#${id}`);
+    const sides = root.querySelector(".sides");
+    sides.replaceChildren(...[0, 1].map(() => this.$("side").content.cloneNode(true)));
+    this.sides = [...sides.children];
+    const actions = { a: () => this.answer("approve"), x: () => this.answer("reject"), s: () => this.answer("skip"), u: () => this.undo(), n: () => this.$("note").focus(), 1: () => this.flag(0), 2: () => this.flag(1) };
+    const once = (act) => (event) => event.detail < 2 && act(); // a double click is one click
+    for (const id of ["approve", "reject", "skip", "undo"]) this.$(id).onclick = once(actions[this.$(id).ariaKeyShortcuts.toLowerCase()]);
+    this.sides.forEach((side, i) => {
+      side.querySelector("kbd").textContent = i + 1;
+      side.querySelector(".flag").onclick = once(() => this.flag(i));
+    });
+    this.$("guided").onchange = (event) => this.setGuided(event.target.checked);
+    this.$("offer").onclick = () => this.setGuided(true);
+    this.$("note").onkeydown = (event) => {
+      event.stopPropagation(); // Streamlit has keys of its own
+      if (event.key === "Enter" && !event.isComposing) this.saveNote();
+      if (event.key === "Escape") event.target.blur();
+    };
+    const onKey = (event) => {
+      const target = event.composedPath()[0];
+      const isTyping = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox])");
+      if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      const act = actions[event.key?.toLowerCase()];
+      if (act || (event.repeat && event.key === "Enter")) event.preventDefault();
+      if (act && !event.repeat) act();
+    };
+    const listening = new AbortController();
+    document.addEventListener("keydown", onKey, { capture: true, signal: listening.signal });
+    document.addEventListener("pointermove", () => (this.activeAt = Date.now()), { signal: listening.signal });
+    const timer = setInterval(() => this.tick(), RETRY_MS);
+    this.activeAt = Date.now();
+    this.draw();
+    this.fetchCards();
+    this.detach = () => {
+      listening.abort();
+      clearInterval(timer);
+      this.root = null; // the outbox goes on sending
+    };
+  }
+
+  async post(path, body) {
+    const options = { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(20_000) };
+    const response = await fetch(`/api/${path}?${this.query}`, options).catch(() => null);
+    if (!response) throw new Error("The server cannot be reached.");
+    if (!response.ok) throw new Error(response.headers.get("content-type")?.startsWith("text/plain") ? await response.text() : "The server cannot be reached.");
+    return response.json();
+  }
+
+  tick() {
+    if (Date.now() - this.activeAt > IDLE_MS && this.current) this.hand = [];
+    else if (Date.now() - this.askedAt > (this.current && !this.dealTrouble ? RENEW_MS : 2 * RETRY_MS)) this.fetchCards();
+  }
+
+  async fetchCards() {
+    this.wantsCards = true;
+    if (this.fetching) return;
+    this.fetching = true;
+    while (this.wantsCards && this.root) {
+      this.wantsCards = false;
+      this.askedAt = Date.now();
+      const stored = new Set(this.local.filter((row) => !this.outbox.waiting.includes(row)));
+      const busy = this.busy(this.local.filter((row) => !stored.has(row)));
+      try {
+        const deal = await this.post("deal", { guided: this.guided, busy: busy.map(idsOf), holding: this.hand.map(idsOf) });
+        this.clock = deal.now - Date.now() / 1000;
+        this.local = this.local.filter((row) => !stored.has(row));
+        const taken = new Set(this.busy(this.local).map(keyOf));
+        Object.assign(this, { deal, dealTrouble: "", hand: deal.cards.filter((card) => !taken.has(keyOf(card))) });
+      } catch (error) {
+        this.dealTrouble = error.message;
+      }
+      if (this.current) this.drawStatus();
+      else this.show(this.hand.shift());
+    }
+    this.fetching = false;
+  }
+
+  busy(rows) {
+    return [this.current, ...rows.filter((row) => row.kind in SAID).map((row) => row.card)].filter(Boolean);
+  }
+
+  record(row) {
+    this.activeAt = Date.now();
+    this.lastAt = Math.max(this.lastAt + 0.001, Date.now() / 1000 + this.clock);
+    const stamped = { id: newId(), at: this.lastAt, ...row };
+    this.local.push(stamped);
+    this.outbox.put(stamped);
+  }
+
+  about(card, kind, more = {}) {
+    this.record({ kind, a: card.a.id, b: card.b.id, card, ...more });
+  }
+
+  answer(kind) {
+    if (!this.current) return;
+    this.saveNote();
+    this.about(this.current, kind);
+    this.show(this.hand.shift(), `${SAID[kind]}. `);
+    if (this.hand.length < 30) this.fetchCards();
+  }
+
+  // This person's answers, the newest first: those made here, then those that the server knows.
+  answers() {
+    const undone = new Set(this.local.map((row) => row.target));
+    const rows = [...this.local.filter((row) => row.kind in SAID).reverse(), ...(this.deal?.recent ?? [])];
+    return rows.filter((row) => !undone.has(row.id) && undone.add(row.id));
+  }
+
+  undo() {
+    const [last] = this.answers();
+    if (!last) return;
+    this.saveNote();
+    this.record({ kind: "undo", target: last.id, card: last.card });
+    this.hand = [this.current, ...this.hand].filter((card) => card && keyOf(card) !== keyOf(last.card));
+    this.show(last.card, "Undone. ");
+  }
+
+  saveNote() {
+    const note = this.$("note");
+    if (this.current && note.value.trim()) this.about(this.current, "note", { text: note.value.trim() });
+    note.value = "";
+    note.blur();
+    this.drawStatus();
+  }
+
+  flag(i) {
+    const button = this.sides[i].querySelector(".flag");
+    if (!this.current || button.disabled) return;
+    const side = [this.current.a, this.current.b][i];
+    this.record({ kind: "flag", a: side.id, text: this.$("note").value.trim(), card: this.current });
+    button.disabled = true;
+    button.firstChild.textContent = "Flagged";
+    this.$("spoken").textContent = `${side.name} is flagged for the Data page.`;
+    this.drawStatus();
+  }
+
+  setGuided(guided) {
+    localStorage[this.space + "guided"] = this.guided = guided;
+    this.hand = this.hand.filter((card) => guided || card.kind !== "suggestion");
+    this.drawStatus();
+    this.fetchCards();
+  }
+
+  show(card, said = "") {
+    this.current = card ?? null;
+    this.draw(said);
+  }
+
+  draw(said = "") {
+    if (!this.root) return;
+    const { $, current: card } = this;
+    $("card").hidden = !card;
+    $("empty").hidden = !!card;
+    for (const id of ["approve", "reject", "skip", "note"]) $(id).disabled = !card;
+    if (card) {
+      Object.assign($("card").dataset, { a: card.a.name, b: card.b.name, kind: card.kind });
+      $("kind").textContent = KINDS[card.kind];
+      $("cosine").textContent = `Similarity ${card.cosine.toFixed(2)}`;
+      $("why").textContent = card.why;
+      $("effect").textContent = card.effect;
+      const isSecondLook = card.kind === "second_look";
+      $("approve").firstChild.textContent = isSecondLook ? "Keep" : "Approve";
+      $("reject").firstChild.textContent = isSecondLook ? "Take back" : "Reject";
+      [card.a, card.b].forEach((side, i) => this.drawSide(this.sides[i], side));
+    } else {
+      for (const key of ["a", "b", "kind"]) delete $("card").dataset[key];
+    }
+    this.drawStatus();
+    const spoken = said + (card ? `${KINDS[card.kind]}: ${card.a.name} and ${card.b.name}. ${card.why} ${card.effect}` : $("empty-title").textContent);
+    if ($("spoken").textContent !== spoken) $("spoken").textContent = spoken;
+  }
+
+  drawSide(element, side) {
+    const others = side.group_size - 1 - side.mates.length;
+    const grams = side.typical_grams < 10 ? side.typical_grams.toFixed(1) : Math.round(side.typical_grams);
+    const texts = {
+      name: side.name,
+      use: plural(side.recipes, "recipe") + (side.typical_grams ? ` · typically ${grams} g` : ""),
+      mates: side.mates.length ? `with ${side.mates.join(", ")}${others ? ` and ${others} more` : ""}` : "on its own",
+      spellings: side.spellings.join(", "),
+      cooked: side.cooked_with.join(", "),
+      examples: side.examples.join(" · "),
+    };
+    for (const [name, text] of Object.entries(texts)) {
+      const field = element.querySelector(`.${name}`);
+      field.textContent = text;
+      if (field.matches("dd")) field.parentElement.hidden = !text;
+    }
+    const flag = element.querySelector(".flag");
+    flag.disabled = false;
+    flag.firstChild.textContent = "Flag this name";
+  }
+
+  // All that may change while a card is being read.
+  drawStatus() {
+    if (!this.root) return;
+    const { $, deal, outbox } = this;
+    const unsaved = outbox.waiting.length;
+    $("guided").checked = this.guided;
+    $("saved").className = unsaved && outbox.trouble ? "unsaved" : "";
+    $("saved").ariaLive = outbox.trouble ? "polite" : "off";
+    $("saved").dataset.unsaved = unsaved;
+    $("saved").textContent = unsaved ? `${unsaved} not saved yet. ${outbox.trouble}` : outbox.refused.length ? "" : "All saved";
+    if (deal) {
+      const total = Math.max(deal.proposed, deal.left);
+      const pace = deal.seconds_a_pair;
+      const minutes = Math.ceil((deal.left * pace) / 60);
+      Object.assign($("bar"), { max: total || 1, value: total - deal.left });
+      $("counts").textContent = `${deal.left.toLocaleString("en")} left of ${plural(total, "pair")}` + (pace ? ` · ${pace.toFixed(1)} s a pair` : "") + (pace && deal.left ? ` · about ${minutes} min to go` : "");
+    }
+    if (!this.current) {
+      const [title, text, offer] = this.whyNoCard();
+      $("empty-title").textContent = title;
+      $("empty-text").textContent = text;
+      $("offer").hidden = !offer || this.guided;
+    }
+    this.drawLists();
+  }
+
+  whyNoCard() {
+    const { deal } = this;
+    const next = "You can add pairs of your own under Add pairs, look over Groups, or retrain under Train.";
+    if (this.dealTrouble) return ["Waiting for the server", this.dealTrouble];
+    if (!deal || this.local.length || this.wantsCards) return ["Fetching pairs…", ""];
+    if (deal.left) return ["Others have the last pairs", "Any that they leave unanswered will come here by themselves.", true];
+    if (deal.fault && !this.guided) return ["No pairs are proposed", deal.fault, true];
+    if (!deal.proposed && !this.guided) return ["No pairs are proposed", `No two ingredients are above the threshold, which a researcher can lower under Data. ${next}`, true];
+    if (this.guided) return ["Nothing is left to ask", next];
+    return ["Every proposed pair is settled", `Many substitutes lie below the threshold, and suggestions find them. ${next}`, true];
+  }
+
+  // A list is drawn again only when it changes, or a click could land on a button just replaced.
+  drawLists() {
+    const seen = new Set();
+    const answers = this.answers().filter((row) => !seen.has(keyOf(row.card)) && seen.add(keyOf(row.card))).slice(0, 6);
+    const names = (card) => `${card.a.name} ↔ ${card.b.name}`;
+    const fill = (id, rows, item) => {
+      const key = rows.map((row) => row.id).join();
+      if (this.$(id).dataset.key === key) return;
+      this.$(id).dataset.key = key;
+      this.$(id).replaceChildren(...rows.map((row) => {
+        const li = document.createElement("li");
+        li.append(...item(row));
+        return li;
+      }));
+    };
+    const change = (row, kind) => make("button", "small", `Change to ${kind}`, (event) => {
+      if (event.detail > 1) return;
+      this.about(row.card, kind);
+      this.drawStatus();
+    });
+    const dismiss = (row) => make("button", "small", "Dismiss", () => {
+      this.outbox.drop(row.id);
+      this.drawStatus();
+    });
+    fill("recent", answers, (row) => [make("span", `said is-${row.kind}`, SAID[row.kind]), make("span", "pair", names(row.card)), ...["approve", "reject"].filter((kind) => kind !== row.kind).map((kind) => change(row, kind))]);
+    fill("refused", this.outbox.refused, (row) => [make("span", "pair", `Not saved: ${row.kind}, ${names(row.card)}. ${row.refused} ${row.text ?? ""}`), dismiss(row)]);
+    this.$("recent-title").hidden = this.$("undo").disabled = !answers.length;
+  }
+}
+
+// Streamlit mounts the card anew after a reconnection, which must not change the pair on screen.
+export default function ({ data, parentElement }) {
+  const reviews = (window.pitaReviews ??= new Map());
+  const key = JSON.stringify(data);
+  if (!reviews.has(key)) reviews.set(key, new Review(data));
+  const review = reviews.get(key);
+  if (review.root !== parentElement) {
+    for (const other of reviews.values()) other.detach?.();
+    review.attach(parentElement);
+  }
+  return () => {
+    if (review.root !== parentElement) return;
+    review.detach();
+    if (location.pathname !== "/") Object.assign(review, { current: null, hand: [] });
+  };
+}

@@ -1,0 +1,79 @@
+"""Running the app, with Streamlit's defaults replaced by safe ones."""
+
+import socket
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+import streamlit as st
+from filelock import FileLock, Timeout
+from starlette.middleware import Middleware
+from threadpoolctl import threadpool_limits
+
+from curation_app import colours
+from curation_app.project import Project
+from curation_app.views.app import draw_app
+from curation_app.views.feedback import show_error
+from curation_app.web.api import routes
+from curation_app.web.gate import Gate, GateMiddleware
+from pita_core.errors import PitaError
+
+_CONFIG = {
+    "server.headless": True,
+    "server.baseUrlPath": "",
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": 1024,
+    "browser.gatherUsageStats": False,
+    "client.toolbarMode": "viewer",
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.disableDataExport": True,  # its CSV would let a spreadsheet run a name as a formula
+    "logger.hideWelcomeMessage": True,  # it looks up the machine's public address
+    "logger.level": "warning",
+    "runner.magicEnabled": False,
+    "theme.light.primaryColor": colours.PRIMARY,
+    "theme.dark.primaryColor": colours.PRIMARY_ON_DARK,
+    "theme.headingFontSizes": ["1.9rem", "1.5rem", "1.2rem"],
+}
+
+
+def serve(project: Project, host: str, port: int, ready: Callable[[], None]) -> None:
+    """Block until interrupted."""
+    try:
+        with FileLock(project.folder / ".server.lock", timeout=0):
+            _check_port(host, port)
+            _run(Gate(project, host), port, ready)
+    except Timeout:
+        raise PitaError(f"Another PITA server is running on {project.folder}. Use that one, or stop it first.") from None
+
+
+def _run(gate: Gate, port: int, ready: Callable[[], None]) -> None:
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        threading.Thread(target=_warm_up, args=[gate.project], daemon=True).start()
+        ready()
+        yield
+        gate.project.close()
+
+    def entry() -> None:
+        draw_app(gate)
+
+    # A commit should not wait long for the interpreter behind a page that is being drawn.
+    sys.setswitchinterval(0.001)
+    app = st.App(entry, routes=routes(gate), middleware=[Middleware(GateMiddleware, gate=gate)], lifespan=lifespan, on_script_error=show_error)
+    with suppress(KeyboardInterrupt):
+        app.run(config=_CONFIG | {"server.address": gate.host, "server.port": port})
+
+
+def _warm_up(project: Project) -> None:
+    with suppress(PitaError):  # the pages will say
+        project.groups.attention()
+    threadpool_limits(1, "blas")  # what follows is small, and idle threads would spin
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise PitaError(f"PITA cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port or --host.") from error

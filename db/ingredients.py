@@ -1,0 +1,31 @@
+"""Queries on ingredients and the edits to them."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from sqlalchemy import Connection, update
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import col, select
+
+from db.tables import EditRow, IngredientRow
+from pita_core.curation.vocabulary import Change, Edit
+from pita_core.recipes.ingredient import Ingredient
+
+
+def register(connection: Connection, ingredients: Iterable[Ingredient]) -> None:
+    rows = [{"id": ingredient.id, "name": ingredient.name} for ingredient in ingredients]
+    connection.execute(insert(IngredientRow).on_conflict_do_nothing(), rows)
+
+
+def edits(connection: Connection) -> list[Edit]:
+    """Those not undone, the oldest first."""
+    rows = connection.execute(select(EditRow).where(~col(EditRow.undone)).order_by(col(EditRow.id)))
+    return [Edit(Change(r.change), r.ingredient, r.into, r.name, r.by, r.at, r.id) for r in rows]
+
+
+def add_edit(connection: Connection, edit: Edit) -> None:
+    connection.execute(insert(EditRow), asdict(edit) | {"id": None, "undone": False})
+
+
+def undo_edit(connection: Connection, id: int) -> None:
+    connection.execute(update(EditRow).where(col(EditRow.id) == id).values(undone=True))

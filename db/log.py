@@ -1,0 +1,41 @@
+"""Queries on the log."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+
+from sqlalchemy import Connection, bindparam, or_
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import col, select
+
+from db.tables import DecisionRow
+from pita_core.curation.decisions import Decision, Force, Kind
+
+_FIELDS = [field.name for field in fields(Decision)]
+_APPEND = insert(DecisionRow).on_conflict_do_nothing(index_elements=["id"])
+_SINCE = (
+    select(DecisionRow)
+    .with_only_columns(col(DecisionRow.number), *(getattr(DecisionRow, name) for name in _FIELDS))
+    .where(col(DecisionRow.number) > bindparam("number"))
+    .order_by(col(DecisionRow.number))
+)
+_KINDS, _FORCES = {kind.value: kind for kind in Kind}, {force.value: force for force in Force}
+
+
+def append(connection: Connection, decisions: Iterable[Decision]) -> None:
+    """Add rows to the end. One whose id is there already is passed over."""
+    if rows := [{name: getattr(decision, name) for name in _FIELDS} for decision in decisions]:
+        connection.execute(_APPEND, rows)
+
+
+def since(connection: Connection, number: int) -> tuple[int, list[Decision]]:
+    """The rows after row `number`, and the number of the last."""
+    rows = connection.execute(_SINCE, {"number": number}).all()
+    decisions = [Decision(_KINDS[kind], who, a, b, _FORCES[force], *rest) for _, kind, who, a, b, force, *rest in rows]
+    return rows[-1][0] if rows else number, decisions
+
+
+def authors(connection: Connection, target: str) -> set[str]:
+    """Who wrote the row or the batch `target`. An undo is not a row that can be taken back."""
+    named = or_(col(DecisionRow.id) == target, col(DecisionRow.batch) == target)
+    query = select(DecisionRow.annotator).where(named, DecisionRow.kind != Kind.UNDO).distinct()
+    return set(connection.scalars(query)) if target else set()

@@ -1,0 +1,97 @@
+"""How each annotator works, and how well they agree."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from statistics import fmean
+
+import numpy as np
+
+from pita_core.curation.decisions import VERDICTS, Decision, Force, Kind, deciding, latest_of_each
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.pairs import Pair
+
+_A_BREAK = 60.0  # seconds; a longer gap between two answers is not time spent on a pair
+
+Opinions = dict[str, dict[Pair, bool]]  # by person, whether they approve of each pair
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    answered: int
+    approval_rate: float | None
+    seconds_a_pair: float | None
+    gold_answered: int
+    gold_accuracy: float | None
+    set_aside: bool
+
+
+@dataclass(frozen=True)
+class Kappa:
+    first: str
+    second: str
+    shared: int
+    kappa: float | None  # undefined when both gave one and the same answer throughout
+
+
+@dataclass(frozen=True)
+class Agreement:
+    kappas: list[Kappa]
+    alpha: float | None
+
+
+def pace_of(rows: Sequence[Decision]) -> float | None:
+    """Seconds a pair, over answers given one at a time."""
+    times = sorted(row.at for row in rows if row.kind in (*VERDICTS, Kind.SKIP) and not row.batch)
+    gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier < _A_BREAK]
+    return fmean(gaps) if len(gaps) >= 3 else None
+
+
+def work_of_each(ledger: Ledger) -> list[Work]:
+    gold = {
+        pair: row.kind is Kind.APPROVE
+        for pair, rows in ledger.by_pair.items()
+        if any(row.force is Force.GOLD for row in rows)
+        for row in deciding(ledger.verdicts(pair))
+        if row.force is Force.GOLD
+    }
+    work = []
+    for name, answers in sorted(_opinions(ledger).items()):
+        right = [answers[pair] == truth for pair, truth in gold.items() if pair in answers]
+        rate, accuracy = fmean(answers.values()), fmean(right) if right else None
+        work.append(Work(name, len(answers), rate, pace_of(ledger.by_person[name]), len(right), accuracy, name in ledger.set_aside))
+    return work
+
+
+def agreement_of(ledger: Ledger) -> Agreement:
+    """Cohen's kappa for each two people, and Krippendorff's alpha for all, on latest opinions."""
+    opinions = {name: answers for name, answers in sorted(_opinions(ledger).items()) if name not in ledger.set_aside}
+    kappas, shared_by_any = [], set()
+    for first, second in combinations(opinions, 2):
+        if shared := sorted(opinions[first].keys() & opinions[second].keys()):
+            shared_by_any.update(shared)
+            kappas.append(Kappa(first, second, len(shared), _kappa(*([opinions[name][p] for p in shared] for name in (first, second)))))
+    table = np.array([[answers.get(pair, np.nan) for pair in shared_by_any] for answers in opinions.values()], dtype=float)
+    if not ((table == 0).any() and (table == 1).any()):
+        return Agreement(kappas, None)
+    import krippendorff
+
+    return Agreement(kappas, float(krippendorff.alpha(table, level_of_measurement="nominal")))
+
+
+def _kappa(first: list[bool], second: list[bool]) -> float | None:
+    from sklearn.metrics import cohen_kappa_score
+
+    return float(cohen_kappa_score(first, second)) if len({*first, *second}) > 1 else None
+
+
+def _opinions(ledger: Ledger) -> Opinions:
+    """Those of people who are set aside too."""
+    opinions: Opinions = defaultdict(dict)
+    for pair, rows in ledger.by_pair.items():
+        own = (r for r in rows if r.kind in VERDICTS and r.force is Force.OPINION and not ledger.is_taken_back(r))
+        for name, row in latest_of_each(own).items():
+            opinions[name][pair] = row.kind is Kind.APPROVE
+    return opinions

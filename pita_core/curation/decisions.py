@@ -1,0 +1,95 @@
+"""A row of the log, and how the rows about one pair add up to its standing."""
+
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    SKIP = "skip"
+    NOTE = "note"
+    SUGGEST = "suggest"  # puts the pair in the queue; `text` says why
+    FLAG = "flag"  # ingredient `a` has a bad name
+    NAME = "name"  # the group of ingredient `a` is called `text`
+    SET_ASIDE = "set_aside"  # the decisions of the person `text` do not count
+    UNDO = "undo"  # takes back the row or the batch `target`
+
+
+class Force(StrEnum):
+    """How an approval or a rejection counts."""
+
+    OPINION = "opinion"
+    IMPORTED = "imported"  # part of imported groups; it says nothing of its source's judgement
+    RULING = "ruling"
+    GOLD = "gold"  # a ruling that annotators are tested on
+
+
+class Standing(StrEnum):
+    OPEN = "open"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    DISPUTED = "disputed"
+
+
+VERDICTS = (Kind.APPROVE, Kind.REJECT)
+RULINGS = (Force.RULING, Force.GOLD)
+ABOUT_A_PAIR = (*VERDICTS, Kind.SKIP, Kind.NOTE, Kind.SUGGEST)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    kind: Kind
+    annotator: str
+    a: int | None = None  # permanent ingredient ids
+    b: int | None = None
+    force: Force = Force.OPINION
+    text: str = ""
+    target: str = ""
+    batch: str = ""
+    at: float = field(default_factory=time.time)  # when it was given, by the server's clock
+    id: str = field(default_factory=new_id)
+
+
+def latest_of_each(verdicts: Iterable[Decision]) -> dict[str, Decision]:
+    """Each person's last word, in log order. One that arrived late replaces no later one."""
+    latest: dict[str, Decision] = {}
+    for verdict in verdicts:
+        earlier = latest.get(verdict.annotator)
+        if earlier is None or verdict.at >= earlier.at:
+            latest.pop(verdict.annotator, None)
+            latest[verdict.annotator] = verdict
+    return latest
+
+
+def deciding(verdicts: Sequence[Decision]) -> list[Decision]:
+    """The rows that settle a pair: its last ruling, or else each person's last word."""
+    rulings = latest_of_each(v for v in verdicts if v.force in RULINGS)
+    return list(rulings.values())[-1:] or list(latest_of_each(verdicts).values())
+
+
+def standing_of(verdicts: Sequence[Decision], merged_at: float = 0.0) -> Standing:
+    """The standing that a pair's live verdicts give it.
+
+    If a merge of names pooled pairs that stood opposed, the pair is disputed until it is decided
+    anew after `merged_at`.
+    """
+    counted = verdicts if len(verdicts) < 2 else deciding(verdicts)
+    if not counted:
+        return Standing.OPEN
+    if merged_at and all(verdict.at <= merged_at for verdict in counted):
+        pooled = defaultdict(list)
+        for verdict in verdicts:
+            pooled[frozenset((verdict.a, verdict.b))].append(verdict)
+        if {Standing.APPROVED, Standing.REJECTED} <= set(map(standing_of, pooled.values())):
+            return Standing.DISPUTED
+    lead = sum(1 if verdict.kind is Kind.APPROVE else -1 for verdict in counted)
+    return Standing.APPROVED if lead > 0 else Standing.REJECTED if lead else Standing.DISPUTED

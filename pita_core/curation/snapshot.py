@@ -1,0 +1,106 @@
+"""The vocabulary, vectors and standing decisions at one moment."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from pita_core.curation.decisions import Standing
+from pita_core.curation.distances import Distances
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.naming import group_names
+from pita_core.curation.vectors import Matrix
+from pita_core.records import read_arrays, write_arrays
+
+Numbers = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Regrouping:
+    """Groups that became other groups between two snapshots, by their members' names."""
+
+    before: list[list[str]]
+    after: list[list[str]]
+
+    @property
+    def verb(self) -> str:
+        return "merged" if len(self.after) == 1 else "split" if len(self.before) == 1 else "regrouped"
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    names: list[str]  # by place
+    group_names: list[str]  # by place
+    decisions: int  # rows in the log
+    ids: Numbers  # by place
+    places: Numbers  # by id, merged ingredients' too; -1 for one that is excluded
+    labels: Numbers  # by place; equal within a group
+    word: Matrix
+    name: Matrix
+    approved: Numbers  # (pairs, 2)
+    rejected: Numbers
+
+    @classmethod
+    def of(cls, ledger: Ledger) -> "Snapshot":
+        vocabulary, names = ledger.vocabulary, group_names(ledger)
+        places = np.full(max(i.id for i in vocabulary.imported) + 1, -1)
+        places[list(vocabulary.place_of)] = list(vocabulary.place_of.values())
+        approved, rejected = (np.array(sorted(ledger.standing_as(s)), dtype=np.int64).reshape(-1, 2) for s in (Standing.APPROVED, Standing.REJECTED))
+        return cls(
+            names=vocabulary.names,
+            group_names=[names[label] for label in ledger.groups.labels.tolist()],
+            decisions=len(ledger.rows),
+            ids=np.array(vocabulary.ids),
+            places=places,
+            labels=ledger.groups.labels.copy(),
+            word=vocabulary.vectors.word,
+            name=vocabulary.vectors.name,
+            approved=approved,
+            rejected=rejected,
+        )
+
+    @cached_property
+    def distances(self) -> Distances:
+        return Distances(self.word, self.labels)
+
+    @cached_property
+    def ungrouped(self) -> Distances:
+        return Distances(self.word, np.arange(len(self.names)))
+
+    def places_of(self, ids: Numbers) -> Numbers:
+        """-1 for an ingredient that is excluded here, or was imported later."""
+        return np.append(self.places, -1)[np.minimum(ids, len(self.places))]
+
+    def changes_since(self, earlier: "Snapshot") -> list[Regrouping]:
+        """What merged or split, the largest first, among the ingredients that both have."""
+        here = self.places_of(earlier.ids).tolist()
+        members: dict[tuple[int, int], list[str]] = defaultdict(list)
+        overlaps = nx.Graph()
+        for then, now in enumerate(here):
+            if now >= 0:
+                ends = (0, int(earlier.labels[then])), (1, int(self.labels[now]))
+                overlaps.add_edge(*ends)
+                for end, name in zip(ends, (earlier.names[then], self.names[now]), strict=True):
+                    members[end].append(name)
+        changes = [
+            Regrouping(*(sorted((sorted(set(members[g])) for g in groups if g[0] == side), key=lambda names: (-len(names), names)) for side in (0, 1)))
+            for groups in nx.connected_components(overlaps)
+            if len(groups) > 2
+        ]
+        return sorted(changes, key=lambda change: -sum(map(len, change.after)))
+
+    def save(self, path: Path) -> None:
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        arrays = {name: value for name, value in stored.items() if isinstance(value, np.ndarray)}
+        rest = json.dumps({name: value for name, value in stored.items() if name not in arrays})
+        write_arrays(path, arrays | {"json": np.frombuffer(rest.encode(), dtype=np.uint8)})
+
+    @classmethod
+    def load(cls, path: Path) -> "Snapshot":
+        arrays = read_arrays(path)
+        return cls(**json.loads(arrays.pop("json").tobytes()), **arrays)

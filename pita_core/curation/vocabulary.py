@@ -1,0 +1,145 @@
+"""The ingredients as they stand after a researcher's renames, merges and exclusions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from pita_core.curation.pairs import Pair, pair_of
+from pita_core.curation.vectors import Matrix, Vectors, unit
+from pita_core.errors import PitaError
+from pita_core.recipes.ingredient import Ingredient
+
+
+class Change(StrEnum):
+    RENAME = "rename"
+    MERGE = "merge"
+    EXCLUDE = "exclude"
+
+
+@dataclass(frozen=True)
+class Edit:
+    change: Change
+    ingredient: int
+    into: int | None = None
+    name: str = ""
+    by: str = ""
+    at: float = 0.0
+    id: int = 0
+
+
+def spelling_of(name: str) -> str:
+    """Names that differ only in case or spacing are the same name."""
+    return " ".join(name.casefold().split())
+
+
+class Vocabulary:
+    """Live ingredients have a *place*, from 0, which indexes `names`, vectors and matrices."""
+
+    def __init__(self, imported: Sequence[Ingredient], vectors: Vectors, edits: Sequence[Edit] = ()) -> None:
+        self.imported, self._vectors, self.edits = imported, vectors, edits
+        names = {i.id: i.name for i in imported}
+        members = {i.id: [i] for i in imported}
+        self._merged_at: dict[int, float] = {}
+        self._former_names = {spelling_of(i.name): i.id for i in imported}
+        for edit in edits:
+            if edit.change is Change.RENAME:
+                names[edit.ingredient] = edit.name
+                self._former_names.setdefault(spelling_of(edit.name), edit.ingredient)
+            elif edit.change is Change.EXCLUDE:
+                members.pop(edit.ingredient, None)
+            elif edit.into in members and edit.ingredient in members:
+                members[edit.into] += members.pop(edit.ingredient)
+                self._merged_at[edit.into] = edit.at
+        self.ids = list(members)
+        self.names = _distinct([names[id] for id in self.ids])
+        self.ingredients = [_pooled(name, pool) for name, pool in zip(self.names, members.values(), strict=True)]
+        self.place_of = {i.id: place for place, pool in enumerate(members.values()) for i in pool}
+        self._by_name = {spelling_of(name): id for id, name in zip(self.ids, self.names, strict=True)}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """Merged ingredients take the count-weighted mean of those vectors that they have."""
+        places = np.array([self.place_of.get(i.id, -1) for i in self.imported])
+        counts = np.array([max(1, i.recipes) for i in self.imported], dtype=np.float32)
+        own = {i.id: row for row, i in enumerate(self.imported)}
+
+        def pooled(rows: Matrix) -> Matrix:
+            result = rows[[own[id] for id in self.ids]]
+            for place in {self.place_of[id] for id in self._merged_at if id in self.place_of}:
+                pool = np.flatnonzero(places == place)
+                if len(pool := pool[rows[pool].any(axis=1)]):
+                    result[place] = np.average(rows[pool], axis=0, weights=counts[pool])
+            return result
+
+        return self._vectors.map(pooled)
+
+    @cached_property
+    def word_units(self) -> Matrix:
+        return unit(self.vectors.word)
+
+    @cached_property
+    def use_rank(self) -> list[int]:
+        """By place: 0 for the ingredient in most recipes, and so on."""
+        order = np.argsort([-ingredient.recipes for ingredient in self.ingredients], kind="stable")
+        ranks: list[int] = np.argsort(order).tolist()
+        return ranks
+
+    def pair(self, a: int | None, b: int | None) -> Pair | None:
+        """The places of two ingredient ids, or None while their pair lies dormant."""
+        first, second = self.place_of.get(a or 0), self.place_of.get(b or 0)
+        return None if first is None or second is None or first == second else pair_of(first, second)
+
+    def merged_at(self, pair: Pair) -> float:
+        if not self._merged_at:
+            return 0.0
+        return max(self._merged_at.get(self.ids[place], 0.0) for place in pair)
+
+    def id_of(self, name: str) -> int | None:
+        """The ingredient that has this name, or once had."""
+        return self._by_name.get(spelling_of(name)) or self._former_names.get(spelling_of(name))
+
+    def place(self, name: str) -> int:
+        id = self.id_of(name)
+        if id is None:
+            raise PitaError(f"There is no ingredient {self.with_nearest(name)}.")
+        if id not in self.place_of:
+            raise PitaError(f"{name!r} is excluded from the vocabulary. Undo that on the Data page.")
+        return self.place_of[id]
+
+    def with_nearest(self, name: str) -> str:
+        """An unknown name, followed by the names most like it."""
+        from rapidfuzz import fuzz, process
+
+        found = process.extract(name[:100], self.names, scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=45)
+        return f"{name!r}" + (f" (nearest: {', '.join(match for match, *_ in found)})" if found else "")
+
+
+def _pooled(name: str, pool: list[Ingredient]) -> Ingredient:
+    first = pool[0]
+    if len(pool) == 1:
+        return first if first.name == name else replace(first, name=name)
+    return replace(
+        first,
+        name=name,
+        recipes=sum(i.recipes for i in pool),
+        typical_grams=max(pool, key=lambda i: i.recipes).typical_grams,
+        spellings=list(dict.fromkeys([i.name for i in pool] + [s for i in pool for s in i.spellings])),
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A later import, or an undone edit, can bring back a name that a rename has taken since."""
+    seen: set[str] = set()
+    result = []
+    for name in names:
+        while spelling_of(name) in seen:
+            name += " (2)"
+        seen.add(spelling_of(name))
+        result.append(name)
+    return result

@@ -1,0 +1,16 @@
+"""The files that an import reads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_INGREDIENTS = 1500
+
+
+@dataclass(frozen=True)
+class Sources:
+    recipes: Path | None = None
+    photos: Path | None = None
+    corpus: Path | None = None  # recipes whose text alone is used
+    aliases: Path | None = None
+    vectors: Path | None = None
+    max_ingredients: int = MAX_INGREDIENTS
