@@ -4,7 +4,7 @@ from pita_core.curation.decisions import Standing
 
 PRIMARY, PRIMARY_ON_DARK = "#2563c9", "#3f7fe6"
 APPROVED, REJECTED, DISPUTED, OPEN = "#1a8548", "#cf3b32", "#c77d0a", "#8a919c"
-FAINT = "rgba(138, 145, 156, 0.25)"
+FAINT, FAINT_APPROVED = "rgba(138, 145, 156, 0.25)", "rgba(26, 133, 72, 0.4)"
 TRUE, PREDICTED = "#8a919c", PRIMARY_ON_DARK
 
 OF_STANDING = {

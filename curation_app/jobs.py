@@ -2,17 +2,14 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 import psutil
 
@@ -67,7 +64,10 @@ class Job:
         started = time.monotonic()
 
         def end(status: Status, reason: str = "") -> None:
-            write_json(self.folder / "outcome.json", asdict(Outcome(status, reason, time.monotonic() - started)))
+            write_json(
+                self.folder / "outcome.json",
+                asdict(Outcome(status, reason, time.monotonic() - started)),
+            )
 
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8", buffering=1) as steps:
 
@@ -83,20 +83,21 @@ class Job:
                 end(Status.CANCELLED)
                 raise
             except Exception as error:
-                with suppress(OSError), (self.folder / "log.txt").open("a", encoding="utf-8") as log:
-                    traceback.print_exc(file=log)
                 end(Status.FAILED, message_of(error))
                 raise
         end(Status.FINISHED)
 
     def outcome(self) -> Outcome:
-        is_alive = self._process() is not None  # asked first, since a job ends before it exits
+        is_alive = self.process() is not None  # asked first, since a job ends before it exits
         if (self.folder / "outcome.json").exists():
             stored = read_json(self.folder / "outcome.json")
             return Outcome(Status(stored["status"]), stored["reason"], stored["seconds"])
         if is_alive:
             return Outcome(Status.RUNNING)
-        return Outcome(Status.FAILED, "Its worker process was killed, ran out of memory, or went down with the machine.")
+        return Outcome(
+            Status.FAILED,
+            "Its worker process was killed, ran out of memory, or went down with the machine.",
+        )
 
     def cancel(self) -> None:
         if self.outcome().status is not Status.RUNNING:
@@ -104,18 +105,34 @@ class Job:
         write_json(self.folder / "outcome.json", asdict(Outcome(Status.CANCELLED)))
         # Somebody's own Python process is left to notice at its next step.
         with suppress(psutil.Error):
-            if (process := self._process()) and "curation_app.worker" in process.cmdline():
+            if (process := self.process()) and "curation_app.worker" in process.cmdline():
                 process.kill()
                 process.wait(10)
 
     def steps(self) -> list[Step]:
         path = self.folder / "steps.jsonl"
         lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
-        return [Step(**json.loads(line)) for line in lines if line.startswith("{") and line.endswith("}")]
+        return [
+            Step(**json.loads(line))
+            for line in lines
+            if line.startswith("{") and line.endswith("}")
+        ]
 
     def log(self) -> str:
+        """Its steps, then whatever its worker printed."""
+        lines = [
+            f"{s.stage} {s.done or ''}"
+            + (
+                f": loss {s.loss:.4g}, held back {s.held_back_loss:.4g}"
+                if s.loss is not None
+                else ""
+            )
+            for s in self.steps()
+        ]
         path = self.folder / "log.txt"
-        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+        return "\n".join(
+            [*lines, path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""]
+        )
 
     def _begin(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -123,13 +140,18 @@ class Job:
         (self.folder / "outcome.json").unlink(missing_ok=True)
 
     def _own(self, pid: int) -> None:
-        write_json(self.folder / "process.json", {"pid": pid, "since": psutil.Process(pid).create_time()})
+        write_json(
+            self.folder / "process.json", {"pid": pid, "since": psutil.Process(pid).create_time()}
+        )
 
-    def _process(self) -> psutil.Process | None:
+    def process(self) -> psutil.Process | None:
         with suppress(psutil.Error, PitaError):
             stored = read_json(self.folder / "process.json")
             process = psutil.Process(stored["pid"])
             # A pid is given out again, so the start time must match too.
-            if abs(process.create_time() - stored["since"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+            if (
+                abs(process.create_time() - stored["since"]) < 2
+                and process.status() != psutil.STATUS_ZOMBIE
+            ):
                 return process
         return None

@@ -31,8 +31,12 @@ _FAULTS = {
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._journal = "DELETE" if _is_on_a_network_disk(path) else "WAL"  # WAL needs shared memory
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+        self._journal = (
+            "DELETE" if _is_on_a_network_disk(path) else "WAL"
+        )  # WAL needs shared memory
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
+        )
         # Threads queue here rather than in SQLite's busy handler, which sleeps and tries again.
         self._turn = threading.Lock()
 
@@ -47,11 +51,19 @@ class Database:
     def open(cls, path: Path) -> "Database":
         database = cls(path)
         with database.reading() as connection:
-            if not connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
+            if not connection.exec_driver_sql(
+                "SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"
+            ).first():
                 raise PitaError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}.")
-            revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-        if not any(file.name.startswith(f"{revision}_") for file in (MIGRATIONS / "versions").iterdir()):
-            raise PitaError(f"{path} was written by a newer version of PITA. Upgrade PITA to open it.")
+            revision = connection.exec_driver_sql(
+                "SELECT version_num FROM alembic_version"
+            ).scalar()
+        if not any(
+            file.name.startswith(f"{revision}_") for file in (MIGRATIONS / "versions").iterdir()
+        ):
+            raise PitaError(
+                f"{path} was written by a newer version of PITA. Upgrade PITA to open it."
+            )
         if revision != REVISION:
             database.upgrade()
         return database
@@ -117,5 +129,9 @@ class Database:
 
 
 def _is_on_a_network_disk(path: Path) -> bool:
-    mounts = [m for m in psutil.disk_partitions(all=True) if path.resolve().is_relative_to(m.mountpoint)]
-    return bool(mounts) and max(mounts, key=lambda m: len(m.mountpoint)).fstype.startswith(_NETWORK_DISKS)
+    mounts = [
+        m for m in psutil.disk_partitions(all=True) if path.resolve().is_relative_to(m.mountpoint)
+    ]
+    return bool(mounts) and max(mounts, key=lambda m: len(m.mountpoint)).fstype.startswith(
+        _NETWORK_DISKS
+    )

@@ -30,7 +30,10 @@ def append(connection: Connection, decisions: Iterable[Decision]) -> None:
 def since(connection: Connection, number: int) -> tuple[int, list[Decision]]:
     """The rows after row `number`, and the number of the last."""
     rows = connection.execute(_SINCE, {"number": number}).all()
-    decisions = [Decision(_KINDS[kind], who, a, b, _FORCES[force], *rest) for _, kind, who, a, b, force, *rest in rows]
+    decisions = [
+        Decision(_KINDS[kind], who, a, b, _FORCES[force], *rest)
+        for _, kind, who, a, b, force, *rest in rows
+    ]
     return rows[-1][0] if rows else number, decisions
 
 

@@ -1,15 +1,12 @@
 """The import pipeline: from users' files to the next version of a data set."""
 
-import json
-import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from pita_core.curation.layout import lay_out
 from pita_core.curation.name_vectors import encode_texts
@@ -20,13 +17,13 @@ from pita_core.curation.word2vec import WordVectors, read_word2vec, train_word2v
 from pita_core.dataset import Dataset, Manifest
 from pita_core.errors import PitaError
 from pita_core.files import read_json, write_json
+from pita_core.hashing import name_for
 from pita_core.model.features import FeatureCache
 from pita_core.progress import Progress, Step, counted
 from pita_core.recipes.books import write_book
 from pita_core.recipes.dish import Dish
 from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
-from pita_core.hashing import name_for
 from pita_core.recipes.plating import dishes_of
 from pita_core.recipes.readers import read_recipes
 from pita_core.recipes.recipe import SPLITS
@@ -34,27 +31,18 @@ from pita_core.recipes.report import Report
 from pita_core.recipes.shelf import Shelf
 from pita_core.recipes.splits import assign_splits, entries_of
 from pita_core.recipes.usage import survey
+from pita_core.records import write_arrays
 from pita_core.sources import Sources
-from pita_core.records import read_arrays, read_batches, write_arrays
-
-
-def shelf_of(dataset: Dataset | None) -> Shelf:
-    if not dataset or not dataset.books:
-        return Shelf({})
-    splits = read_arrays(dataset.folder / "splits.safetensors")
-    return Shelf({book: splits[book.name] for book in dataset.books})
-
-
-def words_of(dataset: Dataset) -> WordVectors:
-    return WordVectors.load(dataset.folder / "words.safetensors")
 
 
 class Build:
     """One import. It leaves `previous` as it is, and resumes from what it finds in `workshop`."""
 
-    def __init__(self, previous: Dataset | None, workshop: Path, features: FeatureCache, progress: Progress) -> None:
+    def __init__(
+        self, previous: Dataset | None, workshop: Path, features: Path, progress: Progress
+    ) -> None:
         self._previous, self._workshop = previous, workshop
-        self._features, self._progress = features, progress
+        self._features, self._progress = FeatureCache(features), progress
         self._inherited = previous if previous and not previous.books else None
         if previous and previous.manifest.inherited:
             self._inherited = Dataset(previous.folder.parent / previous.manifest.inherited)
@@ -77,7 +65,9 @@ class Build:
         existing = self._previous.ingredients if self._previous else []
         ingredients = choose_ingredients(spellings, existing, aliases, sources.max_ingredients)
         if not ingredients:
-            raise PitaError("No training recipe names an ingredient. Is every recipe in val or test?")
+            raise PitaError(
+                "No training recipe names an ingredient. Is every recipe in val or test?"
+            )
         find = cache(Lexicon(ingredients).find)
         usage = survey(shelf, ingredients, find, spellings)
         ingredients = self._with_inherited(usage.ingredients)
@@ -86,17 +76,24 @@ class Build:
             dishes += dishes_of(shelf, book, find, reports.get(book, Report("")))
         for report in list(reports.values())[-1:]:
             report.count("ingredients in the project", len(ingredients))
-            report.count("training lines outside the vocabulary", sum(n for s, n in spellings.items() if not find(s)))
+            report.count(
+                "training lines outside the vocabulary",
+                sum(n for s, n in spellings.items() if not find(s)),
+            )
 
         old = self._previous.vectors if self._previous else None
         fault = self._previous.manifest.vectors_fault if self._previous else ""
         if old and self._previous and not retrain and not sources.vectors:
             word = _padded(old.word, len(ingredients))
             if self._previous.has_text:
-                words_of(self._previous).save(folder / "words.safetensors")
+                WordVectors.load(self._previous.words_file).save(Dataset(folder).words_file)
         else:
-            words = read_word2vec(sources.vectors, ingredients) if sources.vectors else self._train(shelf, Tokenizer(ingredients, find), ingredients)
-            words.save(folder / "words.safetensors")
+            words = (
+                read_word2vec(sources.vectors, ingredients)
+                if sources.vectors
+                else self._train(shelf, Tokenizer(ingredients, find), ingredients)
+            )
+            words.save(Dataset(folder).words_file)
             word = words.of(ingredients)
             fault = "" if sources.vectors else fault_of_trained(word, shelf.training_count())
         self._progress(Step("Encoding ingredient names"))
@@ -105,16 +102,27 @@ class Build:
         self._progress(Step("Laying out the map"))
         vectors = Vectors(word, name, usage.context, usage.amounts, lay_out(word, name))
         if self._inherited and old:  # its statistics cannot be counted again
-            vectors = replace(vectors, context=_padded(old.context, len(word)), amounts=_padded(old.amounts, len(word)))
-        self._features.fill(photos_of(dishes), self._progress)
+            vectors = replace(
+                vectors,
+                context=_padded(old.context, len(word)),
+                amounts=_padded(old.amounts, len(word)),
+            )
+        if not sources.encode_later:
+            self._features.fill(self._features.lacking(dishes), self._progress)
 
         manifest = Manifest(
             books=[book.name for book in shelf.splits],
             inherited=self._inherited.folder.name if self._inherited else None,
             vectors_fault=fault,
-            reports=[*(self._previous.manifest.reports if self._previous else []), *reports.values()],
+            reports=[
+                *(self._previous.manifest.reports if self._previous else []),
+                *reports.values(),
+            ],
         )
-        write_arrays(folder / "splits.safetensors", {book.name: splits for book, splits in shelf.splits.items()})
+        write_arrays(
+            Dataset(folder).splits_file,
+            {book.name: splits for book, splits in shelf.splits.items()},
+        )
         dataset = Dataset.write(folder, manifest, ingredients, vectors, dishes)
         for book in reports:
             (folder.parent / "books").mkdir(exist_ok=True)
@@ -123,24 +131,51 @@ class Build:
 
     def _read(self, sources: Sources) -> tuple[Shelf, dict[Path, Report]]:
         """The dishes come first, so that the corpus gives way to their held-out ones."""
-        shelf, reports = shelf_of(self._previous), {}
+        shelf = (
+            Shelf.of(self._previous.books, self._previous.splits_file)
+            if self._previous
+            else Shelf({})
+        )
+        reports = {}
         for source, with_photos in ((sources.recipes, True), (sources.corpus, False)):
             if source:
-                book, report = read_book(source, sources.photos, with_photos, self._workshop, self._progress, len(shelf.splits))
-                known = shelf.fingerprints() | prints_of(self._inherited.dishes if self._inherited else [])
-                shelf = Shelf({**shelf.splits, book: assign_splits(entries_of(book), known, report)})
+                book, report = read_book(
+                    source,
+                    sources.photos,
+                    with_photos,
+                    self._workshop,
+                    self._progress,
+                    len(shelf.splits),
+                )
+                known = shelf.fingerprints() | prints_of(
+                    self._inherited.dishes if self._inherited else []
+                )
+                shelf = Shelf(
+                    {**shelf.splits, book: assign_splits(entries_of(book), known, report)}
+                )
                 reports[book] = report
         return shelf, reports
 
     def _with_inherited(self, ingredients: list[Ingredient]) -> list[Ingredient]:
         inherited = self._inherited.ingredients if self._inherited else []
         return [
-            replace(old, keys=new.keys, aliases=new.aliases, recipes=old.recipes + new.recipes, examples=new.examples)
+            replace(
+                old,
+                keys=new.keys,
+                aliases=new.aliases,
+                recipes=old.recipes + new.recipes,
+                examples=new.examples,
+            )
             for old, new in zip(inherited, ingredients, strict=False)
         ] + ingredients[len(inherited) :]
 
-    def _train(self, shelf: Shelf, tokenizer: Tokenizer, ingredients: Sequence[Ingredient]) -> WordVectors:
-        if not any(any(batch["steps"].to_pylist()) or any(batch["title"].to_pylist()) for batch in shelf.training(["title", "steps"])):
+    def _train(
+        self, shelf: Shelf, tokenizer: Tokenizer, ingredients: Sequence[Ingredient]
+    ) -> WordVectors:
+        if not any(
+            any(batch["steps"].to_pylist()) or any(batch["title"].to_pylist())
+            for batch in shelf.training(["title", "steps"])
+        ):
             raise PitaError(
                 "These recipes have no titles or instructions for Word2vec to learn from. "
                 "Give recipes that have them with --corpus, or ready vectors with --vectors."
@@ -148,29 +183,46 @@ class Build:
         batches = shelf.training(["title", "spellings", "steps"])
         recipes = (recipe for batch in batches for recipe in batch.to_pylist())
         shown = counted(recipes, "Preparing the text", self._progress, shelf.training_count())
-        inputs = [[book.name for book in shelf.splits], [(i.id, i.keys, i.aliases) for i in ingredients]]
+        inputs = [
+            [book.name for book in shelf.splits],
+            [(i.id, i.keys, i.aliases) for i in ingredients],
+        ]
         sentences = (sentence for recipe in shown for sentence in tokenizer.sentences(recipe))
         return train_word2vec(sentences, self._workshop / name_for(inputs), self._progress)
 
 
-def read_book(source: Path, photos: Path | None, with_photos: bool, workshop: Path, progress: Progress, number: int = 0) -> tuple[Path, Report]:
+def read_book(
+    source: Path,
+    photos: Path | None,
+    with_photos: bool,
+    workshop: Path,
+    progress: Progress,
+    number: int = 0,
+) -> tuple[Path, Report]:
     """Name and weigh `source`, unless `workshop` holds the book of these very files."""
     recipes = read_recipes(source, photos)
     beside = source if source.is_dir() else source.parent
     # A folder's time changes when a photo is added to it.
-    watched = [source, *beside.glob("*.json*"), *beside.glob("*.csv"), *beside.glob("photos"), *([photos] if photos else [])]
+    watched = [
+        source,
+        *beside.glob("*.json*"),
+        *beside.glob("*.csv"),
+        *beside.glob("photos"),
+        *([photos] if photos else []),
+    ]
     stamps = sorted((str(f.absolute()), f.stat().st_size, f.stat().st_mtime_ns) for f in watched)
-    book = workshop / f"{number}-{name_for([version('pita'), with_photos, str(source), stamps])}.parquet"
+    book = (
+        workshop
+        / f"{number}-{name_for([version('pita'), with_photos, str(source), stamps])}.parquet"
+    )
     note = book.with_suffix(".json")
     if not (book.exists() and note.exists()):
         report = Report(source.name)
-        write_book(book, counted(recipes, f"Reading {source.name}", progress), report, photos=with_photos)
+        write_book(
+            book, counted(recipes, f"Reading {source.name}", progress), report, photos=with_photos
+        )
         write_json(note, asdict(report))
     return book, Report.from_json(read_json(note))
-
-
-def photos_of(dishes: Sequence[Dish]) -> dict[int, Path]:
-    return {key: Path(photo) for dish in dishes for key, photo in zip(dish.photo_keys, dish.photos, strict=False)}
 
 
 def prints_of(dishes: Sequence[Dish]) -> dict[int, int]:

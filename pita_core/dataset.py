@@ -1,16 +1,14 @@
 """A project's data set on disk: ingredients, their vectors, dishes and the books behind them."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from pita_core.curation.vectors import Vectors
-from pita_core.errors import PitaError
 from pita_core.files import read_json, write_json
-from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.dish import Dish
+from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.report import Report
 from pita_core.records import read_records, write_records
 
@@ -30,6 +28,8 @@ class Dataset:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.splits_file = folder / "splits.safetensors"  # of each recipe in the books
+        self.words_file = folder / "words.safetensors"  # all of Word2vec, for Food Space
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -60,7 +60,12 @@ class Dataset:
 
     @classmethod
     def write(
-        cls, folder: Path, manifest: Manifest, ingredients: Sequence[Ingredient], vectors: Vectors, dishes: Sequence[Dish]
+        cls,
+        folder: Path,
+        manifest: Manifest,
+        ingredients: Sequence[Ingredient],
+        vectors: Vectors,
+        dishes: Sequence[Dish],
     ) -> "Dataset":
         write_records(folder / "ingredients.parquet", Ingredient, ingredients)
         write_records(folder / "dishes.parquet", Dish, dishes)

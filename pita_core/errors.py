@@ -9,7 +9,11 @@ def message_of(error: BaseException) -> str:
     """What to tell a user about any error, in place of a traceback."""
     if isinstance(error, PitaError):
         return str(error)
-    if isinstance(error, MemoryError) or "out of memory" in str(error) or "can't allocate memory" in str(error):
+    if (
+        isinstance(error, MemoryError)
+        or "out of memory" in str(error)
+        or "can't allocate memory" in str(error)
+    ):
         return "The machine or its GPU ran out of memory. Close other programs, or use fewer data or a smaller method."
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""

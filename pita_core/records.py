@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from pita_core.errors import PitaError
 from pita_core.files import damaged, replacing
 
 T = TypeVar("T")
@@ -39,7 +38,9 @@ def read_batches(path: Path, columns: Sequence[str]) -> Iterator[Any]:
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     with replacing(path) as draft:
-        draft.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+        draft.write_bytes(
+            save({name: np.asarray(array, order="C") for name, array in arrays.items()})
+        )
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:

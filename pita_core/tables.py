@@ -1,5 +1,6 @@
 """Reading and writing tables as people and spreadsheets save them, within stated limits."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -29,20 +30,27 @@ _FORMULA = re.compile(r"'*[\s]*[=+\-@\t\r]")
 csv.field_size_limit(MAX_ROW_BYTES)
 
 
-def read_table(path: Path, columns: Columns, required: Sequence[str]) -> Iterator[tuple[int, Row | str]]:
+def read_table(
+    path: Path, columns: Columns, required: Sequence[str]
+) -> Iterator[tuple[int, Row | str]]:
     """Each row's number, and its cells by our column names or else why it cannot be read."""
-    if not path.is_file():
-        raise PitaError(f"There is no file {path}.")
+    _check_is_a_file(path)
     ending = Path(path.name.lower().removesuffix(".gz")).suffix
     if ending in (".xlsx", ".xls", ".ods", ".pkl", ".pickle"):
         raise PitaError(f"{path.name} is not CSV, JSON or Parquet. Save it as one of these.")
     if ending not in (".parquet", ".json", ".jsonl", ".ndjson"):
         yield from _csv_rows(path, columns, required)
         return
-    read = {".parquet": _parquet_records, ".json": json_records}.get(ending, _json_lines)
+    records = (
+        _parquet_records(path)
+        if ending == ".parquet"
+        else json_records(path, columns)
+        if ending == ".json"
+        else _json_lines(path)
+    )
     seen: list[str] = []
     found = False
-    for number, record in read(path):
+    for number, record in records:
         if not isinstance(record, dict):
             yield number, "it is not a JSON object"
             continue
@@ -54,7 +62,9 @@ def read_table(path: Path, columns: Columns, required: Sequence[str]) -> Iterato
         raise _no_columns(path, columns, required, seen)
 
 
-def read_texts(path: Path, columns: Columns, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def read_texts(
+    path: Path, columns: Columns, required: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows of a small table of text, where a row that cannot be read stops everything."""
     for number, row in read_table(path, columns, required):
         if isinstance(row, str):
@@ -71,8 +81,14 @@ def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[obj
         if ending == ".csv":
             csv.writer(file).writerows(map(_as_text, row) for row in chain([headings], rows))
             return
-        records = (json.dumps(dict(zip(headings, row, strict=True)), ensure_ascii=False) for row in rows)
-        file.write("[\n" + ",\n".join(records) + "\n]\n" if ending == ".json" else "".join(f"{r}\n" for r in records))
+        records = (
+            json.dumps(dict(zip(headings, row, strict=True)), ensure_ascii=False) for row in rows
+        )
+        file.write(
+            "[\n" + ",\n".join(records) + "\n]\n"
+            if ending == ".json"
+            else "".join(f"{r}\n" for r in records)
+        )
 
 
 def _as_text(cell: object) -> object:
@@ -93,7 +109,9 @@ def _places(headings: Sequence[str], columns: Columns) -> dict[str, int]:
     }
 
 
-def _no_columns(path: Path, columns: Columns, required: Sequence[str], seen: Sequence[str]) -> PitaError:
+def _no_columns(
+    path: Path, columns: Columns, required: Sequence[str], seen: Sequence[str]
+) -> PitaError:
     missing = [name for name in required if name not in _places(seen, columns)]
     return PitaError(
         f"{path.name} has no column named {' or '.join(map(repr, missing))}. "
@@ -101,11 +119,16 @@ def _no_columns(path: Path, columns: Columns, required: Sequence[str], seen: Seq
     )
 
 
-def _csv_rows(path: Path, columns: Columns, required: Sequence[str]) -> Iterator[tuple[int, Row | str]]:
+def _csv_rows(
+    path: Path, columns: Columns, required: Sequence[str]
+) -> Iterator[tuple[int, Row | str]]:
     lines = text_lines(path)
     top = list(islice(lines, _HEADER_WITHIN))
     for skipped, line in enumerate(top):
-        readings = {separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for separator in ",;\t|"}
+        readings = {
+            separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            for separator in ",;\t|"
+        }
         separator = max(readings, key=lambda s: len(_places(readings[s], columns)))
         headings = readings[separator]
         places = _places(headings, columns)
@@ -113,20 +136,35 @@ def _csv_rows(path: Path, columns: Columns, required: Sequence[str]) -> Iterator
             body = chain(top[skipped + 1 :], lines)
             break
     else:
-        raise _no_columns(path, columns, required, next((t.strip().split(",") for t in top if t.strip()), []))
+        raise _no_columns(
+            path, columns, required, next((t.strip().split(",") for t in top if t.strip()), [])
+        )
     number = skipped + 1
     try:
-        for number, cells in enumerate(csv.reader(_closed(body), delimiter=separator, skipinitialspace=True), skipped + 2):  # noqa: B020
+        for number, cells in enumerate(
+            csv.reader(_closed(body), delimiter=separator, skipinitialspace=True), skipped + 2
+        ):  # noqa: B020
             if cells == [_END] or cells == headings or not "".join(cells).strip():
                 continue
             if cells[-1].endswith(_END):
-                yield number, "a quotation mark opens there and never closes, which hides all later rows"
+                yield (
+                    number,
+                    "a quotation mark opens there and never closes, which hides all later rows",
+                )
             elif "".join(cells[len(headings) :]).strip():
-                yield number, "it has more cells than the header; quote any cell that holds the separator"
+                yield (
+                    number,
+                    "it has more cells than the header; quote any cell that holds the separator",
+                )
             else:
-                yield number, {name: _as_written(cells[i]) for name, i in places.items() if i < len(cells)}
+                yield (
+                    number,
+                    {name: _as_written(cells[i]) for name, i in places.items() if i < len(cells)},
+                )
     except csv.Error as error:
-        raise PitaError(f"Row {number + 1} of {path.name} cannot be read as CSV: {error}.") from error
+        raise PitaError(
+            f"Row {number + 1} of {path.name} cannot be read as CSV: {error}."
+        ) from error
 
 
 _END = "\uffff"  # a noncharacter; it ends up inside a cell only if a quotation is left open
@@ -154,37 +192,45 @@ def _json_lines(path: Path) -> Iterator[tuple[int, object]]:
                 yield number, None
 
 
-def json_records(path: Path) -> Iterator[tuple[int, object]]:
-    """The objects in a JSON array, in the arrays of a wrapping object, or keyed by id."""
+def json_records(path: Path, columns: Columns) -> Iterator[tuple[int, object]]:
+    """The objects in a JSON array, in the arrays of a wrapping object, keyed by id, or in a row."""
     with _opened(path) as raw:
         text = io.BufferedReader(raw)
-        if text.peek(3).startswith(b"\xef\xbb\xbf"):
+        if text.peek(3).startswith(codecs.BOM_UTF8):
             text.read(3)
-        depth = record_depth = number = 0
-        builder = None
+        number = 0
         try:
-            for event, value in ijson.basic_parse(text, use_float=True):
-                if event in ("start_map", "start_array"):
-                    depth += 1
-                    if depth > MAX_NESTING:
-                        raise PitaError(f"{path.name} is nested more than {MAX_NESTING} levels deep.")
-                    if builder is None and event == "start_map" and depth > 1:
-                        builder, record_depth = ijson.ObjectBuilder(), depth
-                elif event in ("end_map", "end_array"):
-                    depth -= 1
-                if builder is not None:
-                    builder.event(event, value)
-                    if depth < record_depth:
-                        number += 1
-                        raw.next_row()
-                        yield number, builder.value
-                        builder = None
-        except ijson.JSONError as error:
-            cause = str(error).splitlines()[0]
+            for number, record in enumerate(
+                _objects(ijson.basic_parse(text, use_float=True, multiple_values=True), columns), 1
+            ):
+                raw.next_row()
+                yield number, record
+        except (ijson.JSONError, RecursionError) as error:
+            cause = str(error).splitlines()[0].rstrip(".")
             raise PitaError(
-                f"{path.name} is not valid JSON after record {number}: {cause}. "
-                "If it has one record a line, name it .jsonl."
+                f"{path.name} is not valid JSON after record {number}: {cause}."
             ) from error
+
+
+def _objects(events: Iterable[tuple[str, Any]], columns: Columns) -> Iterator[object]:
+    """An outermost object is a record if it has one of `columns` before any object inside it."""
+    builder, depth, record_depth, may_wrap = None, 0, 0, False
+    for event, value in events:
+        if event in ("start_map", "start_array"):
+            depth += 1
+            if depth > MAX_NESTING:
+                raise RecursionError(f"it is nested more than {MAX_NESTING} levels deep")
+            if event == "start_map" and (builder is None or may_wrap):
+                builder, record_depth, may_wrap = ijson.ObjectBuilder(), depth, depth == 1
+        elif event in ("end_map", "end_array"):
+            depth -= 1
+        elif may_wrap and event == "map_key":
+            may_wrap = not _places([value], columns)
+        if builder is not None:
+            builder.event(event, value)
+            if depth < record_depth:
+                yield builder.value
+                builder, may_wrap = None, False
 
 
 def _parquet_records(path: Path) -> Iterator[tuple[int, object]]:
@@ -225,14 +271,22 @@ def _too_large(name: str) -> PitaError:
     return PitaError(f"{name} holds over {MAX_FILE_BYTES >> 30} GB, the limit. Split it.")
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[_Metered]:
+def _check_is_a_file(path: Path) -> None:
+    if not path.is_file():
+        raise PitaError(f"There is no file {path}.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise _too_large(path.name)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Metered]:
+    _check_is_a_file(path)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield _Metered(file, path.name)
     except UnicodeDecodeError as error:
-        raise PitaError(f"{path.name} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+        raise PitaError(
+            f"{path.name} is not UTF-8 text. Save it as UTF-8 and try again."
+        ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise PitaError(f"{path.name} is a damaged or incomplete gzip file: {error}") from error

@@ -1,6 +1,6 @@
 """Derive pita_core/recipes/portions.csv from USDA Standard Reference 28.
 
-Usage: python scripts/build_portions.py SR28_FOLDER
+Usage: python -m scripts.build_portions SR28_FOLDER
 """
 
 import csv
@@ -45,7 +45,9 @@ def rows(path: Path) -> Iterator[list[str]]:
 def read_foods(folder: Path) -> list[Food]:
     groups = {row[0]: row[1] for row in rows(folder / "FD_GROUP.txt")}
     foods = {
-        row[0]: Food(re.sub(r"\(.*?\)|,? ?broilers? or fryers?", "", row[2]).lower(), groups[row[1]])
+        row[0]: Food(
+            re.sub(r"\(.*?\)|,? ?broilers? or fryers?", "", row[2]).lower(), groups[row[1]]
+        )
         for row in rows(folder / "FOOD_DES.txt")
         if row[1] not in NOT_INGREDIENTS and not re.search(r"[A-Z]{4}", row[2])  # brands
     }
@@ -63,9 +65,20 @@ def add_portion(food: Food, portion: str, grams: float) -> None:
         one = measure(1, unit["unit"])
         if one.dimension is Dimension.VOLUME and not re.search("whipped|puree|in shell", portion):
             food.densities.append(grams / one.amount)
-        elif one.dimension is Dimension.COUNT and (one.unit not in food.pieces or "medium" in portion):
+        elif one.dimension is Dimension.COUNT and (
+            one.unit not in food.pieces or "medium" in portion
+        ):
             food.pieces[one.unit] = grams
-    elif first in (*SIZES, "fruit", "whole", "each", "fillet", "chop", "steak", *stems(food.description)):
+    elif first in (
+        *SIZES,
+        "fruit",
+        "whole",
+        "each",
+        "fillet",
+        "chop",
+        "steak",
+        *stems(food.description),
+    ):
         size = next((size for size in SIZES if size in portion and "extra" not in portion), "each")
         food.pieces.setdefault(size, grams)
 

@@ -16,7 +16,12 @@ from pita_core.curation.pairs import Pairs
 from pita_core.curation.vectors import Matrix
 from pita_core.hashing import digest
 
-_CANVAS = {"xaxis": {"visible": False}, "yaxis": {"visible": False}, "dragmode": "pan", "hovermode": "closest"}
+_CANVAS = {
+    "xaxis": {"visible": False},
+    "yaxis": {"visible": False},
+    "dragmode": "pan",
+    "hovermode": "closest",
+}
 _SVG_UP_TO = 2500  # points; past that, WebGL is the quicker
 _FAINT_LINES = 6000
 _LABEL_ROOM = np.array([0.11, 0.035])  # of the map's width and height
@@ -44,18 +49,51 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         "colorscale": palette,
         "line": {"width": 0},
     }
+    faintness = round(min(0.5, 6 / max(1, len(overview.undecided)) ** 0.5), 2)
     traces = [
-        _lines(scatter, position, overview.undecided[:_FAINT_LINES], "Proposed, not decided", {"color": "rgba(138, 145, 156, 0.16)", "width": 0.7}),
-        _lines(scatter, position, overview.approved, "Approved", {"color": colours.APPROVED, "width": 1.2}),
-        scatter(x=position[:, 0], y=position[:, 1], mode="markers", marker=marker, hovertext=hover, hoverinfo="text", customdata=np.arange(len(names)).tolist(), showlegend=False, unselected={"marker": {"opacity": 0.9}}),
+        _lines(
+            scatter,
+            position,
+            overview.undecided[:_FAINT_LINES],
+            "Proposed, not decided",
+            {"color": f"rgba(138, 145, 156, {faintness})", "width": 0.6},
+        ),
+        _lines(
+            scatter,
+            position,
+            overview.approved,
+            "Approved",
+            {"color": colours.APPROVED, "width": 1.2},
+        ),
+        scatter(
+            x=position[:, 0],
+            y=position[:, 1],
+            mode="markers",
+            marker=marker,
+            hovertext=hover,
+            hoverinfo="text",
+            customdata=np.arange(len(names)).tolist(),
+            showlegend=False,
+            unselected={"marker": {"opacity": 0.9}},
+        ),
         _labels(overview),
     ]
     if chosen in names:
         x, y = position[[names.index(chosen)]].T
-        ring = {"size": 24, "symbol": "circle-open", "color": colours.PRIMARY_ON_DARK, "line": {"width": 3}}
-        traces.append(go.Scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False))
+        ring = {
+            "size": 24,
+            "symbol": "circle-open",
+            "color": colours.PRIMARY_ON_DARK,
+            "line": {"width": 3},
+        }
+        traces.append(
+            go.Scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False)
+        )
     (left, right), (bottom, top) = overview.extent
-    axes = {"xaxis": {"visible": False, "range": [left, right]}, "yaxis": {"visible": False, "range": [bottom, top]}}
+    axes = {
+        "xaxis": {"visible": False, "range": [left, right]},
+        "yaxis": {"visible": False, "range": [bottom, top]},
+    }
     return figure(traces, 620, **_CANVAS | axes)
 
 
@@ -75,12 +113,35 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
         if numbers:
             ends = np.array([(row[links[i].a], row[links[i].b]) for i in numbers])
             is_open = standing is Standing.OPEN
-            line = {"color": colours.FAINT if is_open else colour, "width": 1 if is_open else 2, "dash": "solid" if standing is Standing.APPROVED else "dot"}
+            line = {
+                "color": colours.FAINT if is_open else colour,
+                "width": 1 if is_open else 2,
+                "dash": "solid" if standing is Standing.APPROVED else "dot",
+            }
             traces.append(_lines(go.Scatter, position, ends, standing.capitalize(), line))
             x, y = position[ends].mean(axis=1).T
-            hover = as_text(f"{links[i].a} with {links[i].b}: {standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}" for i in numbers)
-            marker = {"size": 6 if is_open else 9, "color": colour, "symbol": "diamond", "line": {"width": 0}}
-            handles.append(go.Scatter(x=x, y=y, mode="markers", marker=marker, hovertext=hover, hoverinfo="text", customdata=numbers, showlegend=False))
+            hover = as_text(
+                f"{links[i].a} with {links[i].b}: {standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}"
+                for i in numbers
+            )
+            marker = {
+                "size": 5 if is_open else 9,
+                "color": colour,
+                "symbol": "diamond",
+                "line": {"width": 0},
+            }
+            handles.append(
+                go.Scatter(
+                    x=x,
+                    y=y,
+                    mode="markers",
+                    marker=marker,
+                    hovertext=hover,
+                    hoverinfo="text",
+                    customdata=numbers,
+                    showlegend=False,
+                )
+            )
     recipes = [overview.recipes[p] for p in places]
     nodes = go.Scatter(
         x=position[:, 0],
@@ -89,14 +150,27 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
         text=as_text(members),
         textposition="top center",
         textfont={"size": 12 if len(members) < 25 else 10},
-        hovertext=as_text(f"{name}, in {count:,} recipes" for name, count in zip(members, recipes, strict=True)),
+        hovertext=as_text(
+            f"{name}, in {count:,} recipes" for name, count in zip(members, recipes, strict=True)
+        ),
         hoverinfo="text",
-        marker={"size": _sizes(recipes, 9, 26), "color": colours.PRIMARY_ON_DARK, "opacity": 1, "line": {"width": 0}},
+        marker={
+            "size": _sizes(recipes, 9, 26),
+            "color": colours.PRIMARY_ON_DARK,
+            "opacity": 1,
+            "line": {"width": 0},
+        },
         showlegend=False,
         cliponaxis=False,
     )
     margin = {"l": 40, "r": 40, "t": 30, "b": 10}
-    return figure([*traces, *handles, nodes], 300 if len(members) < 8 else 460, **_CANVAS, margin=margin, uirevision=members[0])
+    return figure(
+        [*traces, *handles, nodes],
+        300 if len(members) < 8 else 460,
+        **_CANVAS,
+        margin=margin,
+        uirevision=members[0],
+    )
 
 
 def heatmap_of(distances: Distances, places: Sequence[int], names: Sequence[str]) -> go.Figure:
@@ -113,7 +187,9 @@ def heatmap_of(distances: Distances, places: Sequence[int], names: Sequence[str]
         hovertemplate="%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
     )
     axis = {"type": "category", "tickfont": {"size": 10}, "showgrid": False, "nticks": 45}
-    return figure([heatmap], 720, xaxis=axis | {"tickangle": -60}, yaxis=axis | {"autorange": "reversed"})
+    return figure(
+        [heatmap], 720, xaxis=axis | {"tickangle": -60}, yaxis=axis | {"autorange": "reversed"}
+    )
 
 
 def _sizes(recipes: Sequence[int], least: float, most: float) -> Matrix:
@@ -123,18 +199,40 @@ def _sizes(recipes: Sequence[int], least: float, most: float) -> Matrix:
 
 def _lines(scatter: Any, position: Matrix, pairs: Pairs, name: str, line: dict[str, Any]) -> Any:
     """All segments as one trace, with a gap after each."""
-    points = np.concatenate([position[pairs], np.full((len(pairs), 1, 2), np.nan, dtype=np.float32)], axis=1).reshape(-1, 2)
-    return scatter(x=points[:, 0], y=points[:, 1], mode="lines", line=line, name=name, hoverinfo="skip", showlegend=True)
+    points = np.concatenate(
+        [position[pairs], np.full((len(pairs), 1, 2), np.nan, dtype=np.float32)], axis=1
+    ).reshape(-1, 2)
+    return scatter(
+        x=points[:, 0],
+        y=points[:, 1],
+        mode="lines",
+        line=line,
+        name=name,
+        hoverinfo="skip",
+        showlegend=True,
+    )
 
 
 def _labels(overview: Overview) -> go.Scatter:
     """The names of the largest groups, then of the most used ingredients, for as many as fit."""
     room = _LABEL_ROOM * np.ptp(overview.extent, axis=1)
-    groups = sorted(overview.groups.items(), key=lambda group: (-len(group[1]), -overview.recipes[group[1][0]]))
+    groups = sorted(
+        overview.groups.items(), key=lambda group: (-len(group[1]), -overview.recipes[group[1][0]])
+    )
     names, spots = [], np.empty((0, 2))
     for name, members in groups[:250]:
         spot = np.array([overview.position[members, 0].mean(), overview.position[members, 1].max()])
         if not (np.abs(spots - spot) < room).all(axis=1).any():
             names.append(name)
             spots = np.vstack([spots, spot])
-    return go.Scatter(x=spots[:, 0], y=spots[:, 1], mode="text", text=as_text(names), textposition="top center", textfont={"size": 11}, hoverinfo="skip", showlegend=False, cliponaxis=False)
+    return go.Scatter(
+        x=spots[:, 0],
+        y=spots[:, 1],
+        mode="text",
+        text=as_text(names),
+        textposition="top center",
+        textfont={"size": 11},
+        hoverinfo="skip",
+        showlegend=False,
+        cliponaxis=False,
+    )

@@ -8,6 +8,7 @@ from typing import Self
 from curation_app.project.backup import Backup
 from curation_app.project.data import Data, create
 from curation_app.project.decisions import Decisions
+from curation_app.project.evaluation import Evaluation
 from curation_app.project.exports import Exports
 from curation_app.project.groups import Groups
 from curation_app.project.imports import Imports
@@ -15,17 +16,21 @@ from curation_app.project.ingredients import Ingredients
 from curation_app.project.invitations import Invitations
 from curation_app.project.partners import Partners
 from curation_app.project.people import Person, Who, checked_name
+from curation_app.project.predict import Predict
 from curation_app.project.review import Review
+from curation_app.project.run_files import RunFiles
+from curation_app.project.runs import Runs
 from curation_app.project.simulator import Simulator
 from curation_app.project.snapshots import Snapshots
 from curation_app.project.state import DATABASE, State
 from curation_app.project.team import Team
 from pita_core.curation.decisions import Standing
 from pita_core.errors import PitaError
+from pita_core.model.settings import Settings
 from pita_core.progress import Progress, silent
 from pita_core.sources import Sources
 
-__all__ = ["PitaError", "Project", "Sources"]
+__all__ = ["PitaError", "Project", "Settings", "Sources"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,10 @@ class Project:
         self.invitations = Invitations(state, who)
         self.imports = Imports(state, who)
         self.exports = Exports(state, who)
+        self.runs = Runs(state, who)
+        self.evaluation = Evaluation(state, who)
+        self.predict = Predict(state, who)
+        self.run_files = RunFiles(state, who)
         self.backup = Backup(state, who)
         self.simulate = Simulator(state, who)
 
@@ -64,12 +73,16 @@ class Project:
         """Open a project as a researcher called `name`, by default the account's name."""
         folder = Path(folder).resolve()
         if not (folder / DATABASE).exists():
-            raise PitaError(f"There is no project in {folder}. Make one with `pita init`, or name another with --project.")
+            raise PitaError(
+                f"There is no project in {folder}. Make one with `pita init`, or name another with --project."
+            )
         person = Person(checked_name(name or _account_name()))
         return cls(State(folder), lambda: person)
 
     @classmethod
-    def create(cls, folder: Path | str, sources: Sources | None = None, progress: Progress = silent) -> Self:
+    def create(
+        cls, folder: Path | str, sources: Sources | None = None, progress: Progress = silent
+    ) -> Self:
         """Make a project, from the starter if no sources are given."""
         create(Path(folder).resolve(), sources or Sources(), progress)
         return cls.open(folder)
@@ -81,9 +94,20 @@ class Project:
     def status(self) -> Counts:
         with self._state.current() as now:
             ledger = now.seen_by(self.who())
-            tally, sizes = ledger.tally(), [len(members) for members in ledger.groups.members.values()]
-            standings = (tally[s] for s in (Standing.APPROVED, Standing.REJECTED, Standing.DISPUTED))
-            return Counts(len(now.vocabulary), len(now.pantry.proposed), *standings, groups=sum(size > 1 for size in sizes), largest_group=max(sizes))
+            tally, sizes = (
+                ledger.tally(),
+                [len(members) for members in ledger.groups.members.values()],
+            )
+            standings = (
+                tally[s] for s in (Standing.APPROVED, Standing.REJECTED, Standing.DISPUTED)
+            )
+            return Counts(
+                len(now.vocabulary),
+                len(now.pantry.proposed),
+                *standings,
+                groups=sum(size > 1 for size in sizes),
+                largest_group=max(sizes),
+            )
 
     def version(self) -> int:
         """A number that changes whenever a decision, an edit or a setting does."""

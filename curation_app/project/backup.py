@@ -19,7 +19,9 @@ class Backup(Topic):
         if out.exists() and not (out.is_dir() and not any(out.iterdir())):
             raise PitaError(f"{out} exists already. Name a new folder.")
         if any(out.is_relative_to(folder / kept) for kept in _KEPT):
-            raise PitaError(f"{out} lies among the files to be copied. Name a folder outside the project.")
+            raise PitaError(
+                f"{out} lies among the files to be copied. Name a folder outside the project."
+            )
         draft = out.with_name(f".{new_id()[:8]}.{out.name}")
         try:
             draft.mkdir(parents=True)
@@ -27,7 +29,11 @@ class Backup(Topic):
             self._state.database.copy_to(draft / DATABASE)
             for source in (folder / name for name in _KEPT):
                 if source.is_dir():
-                    shutil.copytree(source, draft / source.name, ignore=shutil.ignore_patterns(".*", "process.json"))
+                    shutil.copytree(
+                        source,
+                        draft / source.name,
+                        ignore=shutil.ignore_patterns(".*", "process.json"),
+                    )
                 elif source.exists():
                     shutil.copy2(source, draft)
             draft.replace(out)

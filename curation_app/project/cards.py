@@ -46,7 +46,14 @@ def card_of(queue: Queue, question: Question) -> Card:
     else:
         effect = f"Approving joins {counted(vocabulary, first)} with {counted(vocabulary, second)}."
     cosine = float(vocabulary.word_units[pair[0]] @ vocabulary.word_units[pair[1]])
-    return Card(_side(queue, pair[0], first), _side(queue, pair[1], second), round(cosine, 2), kind, why, effect)
+    return Card(
+        _side(queue, pair[0], first),
+        _side(queue, pair[1], second),
+        round(cosine, 2),
+        kind,
+        why,
+        effect,
+    )
 
 
 def _kind_and_why(queue: Queue, question: Question) -> tuple[str, str]:
@@ -58,9 +65,14 @@ def _kind_and_why(queue: Queue, question: Question) -> tuple[str, str]:
             "group. Keep it, or take it back?"
         )
     if question.reason is Reason.CHECK:
-        return question.reason, "A chain of approvals has put these two in one group. Are they substitutes too?"
+        return (
+            question.reason,
+            "A chain of approvals has put these two in one group. Are they substitutes too?",
+        )
     if question.reason is Reason.SENT:
-        return "suggestion", next(r.text for r in reversed(ledger.by_pair[pair]) if r.kind is Kind.SUGGEST)
+        return "suggestion", next(
+            r.text for r in reversed(ledger.by_pair[pair]) if r.kind is Kind.SUGGEST
+        )
     if queue.is_proposed(pair):
         return "proposed", ""
     alike = " and ".join(queue.signals.why(pair)) or "among the nearest that are left"
@@ -76,7 +88,11 @@ def _side(queue: Queue, place: int, group: set[int]) -> Side:
         recipes=ingredient.recipes,
         typical_grams=ingredient.typical_grams,
         spellings=[s for s in ingredient.spellings if s != ingredient.name.lower()][:3],
-        cooked_with=[names[vocabulary.place_of[id]] for id in ingredient.companions if id in vocabulary.place_of][:4],
+        cooked_with=[
+            names[vocabulary.place_of[id]]
+            for id in ingredient.companions
+            if id in vocabulary.place_of
+        ][:4],
         examples=ingredient.examples[:2],
         mates=[names[mate] for mate in by_use(vocabulary, group - {place})[:_MATES]],
         group_size=len(group),

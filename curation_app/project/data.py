@@ -38,7 +38,9 @@ class Data(Topic):
         dataset = self.dataset()
         return "starter" in (dataset.folder.name, dataset.manifest.inherited)
 
-    def add(self, sources: Sources, *, retrain_vectors: bool = False, progress: Progress = silent) -> list[Report]:
+    def add(
+        self, sources: Sources, *, retrain_vectors: bool = False, progress: Progress = silent
+    ) -> list[Report]:
         """Import more recipes, or vectors, or retrain the vectors. If it fails, nothing changes."""
         self._researcher()
         with _one_import_at_a_time(self._state.folder):
@@ -58,8 +60,13 @@ class Data(Topic):
                 raise PitaError("An import is running already. Wait for it to end.")
             job = Job(self._state.folder / "cache" / "import-job")
             shutil.rmtree(job.folder, ignore_errors=True)
-            given = {key: str(value.absolute()) if isinstance(value, Path) else value for key, value in asdict(sources).items()}
-            write_json(job.folder / "request.json", {"sources": given, "retrain_vectors": retrain_vectors})
+            given = {
+                key: str(value.absolute()) if isinstance(value, Path) else value
+                for key, value in asdict(sources).items()
+            }
+            write_json(
+                job.folder / "request.json", {"sources": given, "retrain_vectors": retrain_vectors}
+            )
             job.launch("import", str(self._state.folder), job.folder.name)
         return job
 
@@ -93,19 +100,34 @@ def create(folder: Path, sources: Sources, progress: Progress) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with _one_import_at_a_time(folder):
         if (folder / DATABASE).exists():
-            raise PitaError(f"{folder} holds a project already. Name another folder with --project.")
+            raise PitaError(
+                f"{folder} holds a project already. Name another folder with --project."
+            )
         if any(folder.glob("runs/*/run.json")) or (folder / f"{DATABASE}-wal").exists():
-            raise PitaError(f"{folder} holds a project whose {DATABASE} is missing. Restore it from a backup.")
+            raise PitaError(
+                f"{folder} holds a project whose {DATABASE} is missing. Restore it from a backup."
+            )
         if from_starter and any((folder / WORKSHOP).glob("*.json")):
-            raise PitaError(f"A `pita init` in {folder} did not finish. Run it again to resume, or delete the folder.")
-        dataset = _copy_starter(folder) if from_starter else _build(folder, None, sources, False, progress)
-        with replacing(folder / DATABASE) as draft:
-            database = Database.create(draft)
-            with database.writing() as connection:
-                ingredients.register(connection, dataset.ingredients)
-                settings.write(connection, project_id=new_id(), dataset=dataset.folder.name)
-            database.close()
+            raise PitaError(
+                f"A `pita init` in {folder} did not finish. Run it again to resume, or delete the folder."
+            )
+        dataset = (
+            _copy_starter(folder)
+            if from_starter
+            else _build(folder, None, sources, False, progress)
+        )
+        write_database(folder, dataset)
         shutil.rmtree(folder / WORKSHOP, ignore_errors=True)
+
+
+def write_database(folder: Path, dataset: Dataset) -> None:
+    """Make a project of `folder`, whose `data/` holds `dataset`."""
+    with replacing(folder / DATABASE) as draft:
+        database = Database.create(draft)
+        with database.writing() as connection:
+            ingredients.register(connection, dataset.ingredients)
+            settings.write(connection, project_id=new_id(), dataset=dataset.folder.name)
+        database.close()
 
 
 def _copy_starter(folder: Path) -> Dataset:
@@ -117,12 +139,16 @@ def _copy_starter(folder: Path) -> Dataset:
     return Dataset(folder / "data" / "starter")
 
 
-def _build(folder: Path, previous: Dataset | None, sources: Sources, retrain: bool, progress: Progress) -> Dataset:
+def _build(
+    folder: Path, previous: Dataset | None, sources: Sources, retrain: bool, progress: Progress
+) -> Dataset:
     from pita_core.building import Build
 
     target = folder / "data" / new_id()[:8]
     try:
-        return Build(previous, folder / WORKSHOP, folder / "features", progress).run(sources, target, retrain=retrain)
+        return Build(previous, folder / WORKSHOP, folder / "features", progress).run(
+            sources, target, retrain=retrain
+        )
     except BaseException:
         shutil.rmtree(target, ignore_errors=True)
         raise

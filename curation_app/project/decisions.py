@@ -64,19 +64,27 @@ class Decisions(Topic):
     def reject(self, a: str, b: str) -> str:
         return self.decide([(a, b)], Kind.REJECT)
 
-    def decide(self, pairs: Iterable[Names], kind: Kind | str, force: Force | str = Force.OPINION) -> str:
+    def decide(
+        self, pairs: Iterable[Names], kind: Kind | str, force: Force | str = Force.OPINION
+    ) -> str:
         """Approve or reject all of `pairs` in one step. Only a researcher may rule or mark gold."""
         if kind not in VERDICTS or force not in (Force.OPINION, Force.RULING, Force.GOLD):
-            raise PitaError("Decide with 'approve' or 'reject', as an 'opinion', a 'ruling' or 'gold'.")
+            raise PitaError(
+                "Decide with 'approve' or 'reject', as an 'opinion', a 'ruling' or 'gold'."
+            )
         person = self._who() if force == Force.OPINION else self._researcher()
         return self._record(Decision(Kind(kind), person.name, force=Force(force)), pairs)
 
     def note(self, a: str, b: str, text: str) -> str:
-        return self._record(Decision(Kind.NOTE, self._who().name, text=_checked_text(text)), [(a, b)])
+        return self._record(
+            Decision(Kind.NOTE, self._who().name, text=_checked_text(text)), [(a, b)]
+        )
 
     def suggest(self, pairs: Iterable[Names], why: str) -> str:
         """Put `pairs` at the front of the queue, on cards that say `why`."""
-        return self._record(Decision(Kind.SUGGEST, self._researcher().name, text=_checked_text(why)), pairs)
+        return self._record(
+            Decision(Kind.SUGGEST, self._researcher().name, text=_checked_text(why)), pairs
+        )
 
     def undo(self, target: str) -> None:
         """Take back a row or a batch. An annotator can take back only their own."""
@@ -101,7 +109,13 @@ class Decisions(Topic):
                 if why:
                     refused[row.id] = why
                 else:
-                    own = replace(row, annotator=person.name, force=Force.OPINION, batch="", at=min(row.at, now))
+                    own = replace(
+                        row,
+                        annotator=person.name,
+                        force=Force.OPINION,
+                        batch="",
+                        at=min(row.at, now),
+                    )
                     log.append(connection, [own])
         return refused
 
@@ -116,12 +130,25 @@ class Decisions(Topic):
     def table(self) -> list[PairRow]:
         """Every pair that is proposed or has a decision, the most similar first."""
         with self._state.current() as now:
-            ledger, proposed = now.seen_by(self._who()), set(map(tuple, now.pantry.proposed.tolist()))
+            ledger, proposed = (
+                now.seen_by(self._who()),
+                set(map(tuple, now.pantry.proposed.tolist())),
+            )
             pairs = sorted(proposed | set(ledger.standings))
-            similar = cosines(now.vocabulary.word_units, np.array(pairs, dtype=np.int64).reshape(-1, 2)).tolist()
+            similar = cosines(
+                now.vocabulary.word_units, np.array(pairs, dtype=np.int64).reshape(-1, 2)
+            ).tolist()
             names, labels = now.vocabulary.names, ledger.groups.labels.tolist()
             rows = [
-                PairRow(names[a], names[b], cosine, (a, b) in proposed, ledger.standing((a, b)), labels[a] == labels[b], decided_by(ledger, (a, b)))
+                PairRow(
+                    names[a],
+                    names[b],
+                    cosine,
+                    (a, b) in proposed,
+                    ledger.standing((a, b)),
+                    labels[a] == labels[b],
+                    decided_by(ledger, (a, b)),
+                )
                 for (a, b), cosine in zip(pairs, similar, strict=True)
             ]
         return sorted(rows, key=lambda row: -row.cosine)
@@ -133,7 +160,10 @@ class Decisions(Topic):
         if not places:
             raise PitaError("No pair was given.")
         batch = new_id() if len(places) > 1 else ""
-        rows = [replace(model, a=vocabulary.ids[a], b=vocabulary.ids[b], batch=batch, id=new_id()) for a, b in places]
+        rows = [
+            replace(model, a=vocabulary.ids[a], b=vocabulary.ids[b], batch=batch, id=new_id())
+            for a, b in places
+        ]
         self._state.record(rows)
         return batch or rows[0].id
 
@@ -141,17 +171,25 @@ class Decisions(Topic):
 def places_of(vocabulary: Vocabulary, names: Names) -> Pair:
     a, b = map(vocabulary.place, names)
     if a == b:
-        raise PitaError(f"A pair needs two different ingredients, and both of these are {vocabulary.names[a]!r}.")
+        raise PitaError(
+            f"A pair needs two different ingredients, and both of these are {vocabulary.names[a]!r}."
+        )
     return pair_of(a, b)
 
 
 def decided_by(ledger: Ledger, pair: Pair) -> str:
     rows = deciding(ledger.verdicts(pair)) if pair in ledger.standings else []
-    return ", ".join(row.annotator + (" (ruling)" if row.force in (Force.RULING, Force.GOLD) else "") for row in rows)
+    return ", ".join(
+        row.annotator + (" (ruling)" if row.force in (Force.RULING, Force.GOLD) else "")
+        for row in rows
+    )
 
 
 def history_of(ledger: Ledger, pair: Pair) -> list[Entry]:
-    return [Entry(r.id, r.at, r.annotator, r.kind, r.force, r.text, ledger.counts(r)) for r in ledger.by_pair.get(pair, ())]
+    return [
+        Entry(r.id, r.at, r.annotator, r.kind, r.force, r.text, ledger.counts(r))
+        for r in ledger.by_pair.get(pair, ())
+    ]
 
 
 def _checked_text(text: str) -> str:
@@ -167,6 +205,10 @@ def _fault(row: Decision, known: frozenset[int]) -> str:
         return f"A note can have at most {MAX_TEXT:,} characters."
     needed = 2 if row.kind in ABOUT_A_PAIR else int(row.kind is Kind.FLAG)
     given = [id for id in (row.a, row.b) if id is not None]
-    if len(known.intersection(given)) != needed or len(given) != needed or (needed and row.a is None):
+    if (
+        len(known.intersection(given)) != needed
+        or len(given) != needed
+        or (needed and row.a is None)
+    ):
         return "It does not name the right number of this project's ingredients."
     return ""

@@ -7,7 +7,13 @@ import numpy as np
 
 from curation_app.project.groups import Groups
 from curation_app.project.topic import Topic
-from pita_core.curation.exchange import DECISION_COLUMNS, GROUP_COLUMNS, LOG_COLUMNS, decision_rows, log_rows
+from pita_core.curation.exchange import (
+    DECISION_COLUMNS,
+    GROUP_COLUMNS,
+    LOG_COLUMNS,
+    decision_rows,
+    log_rows,
+)
 from pita_core.errors import PitaError
 from pita_core.files import replacing
 from pita_core.tables import write_table
@@ -33,7 +39,11 @@ class Exports(Topic):
     def groups(self, path: Path | str) -> None:
         """Every ingredient with its group."""
         overview = Groups(self._state, self._who).overview()
-        rows = [(overview.names[place], name) for name, places in overview.groups.items() for place in places]
+        rows = [
+            (overview.names[place], name)
+            for name, places in overview.groups.items()
+            for place in places
+        ]
         write_table(Path(path), list(GROUP_COLUMNS), rows)
 
     def matrix(self, path: Path | str, *, between_groups: bool = False) -> None:
@@ -47,9 +57,14 @@ class Exports(Topic):
             with replacing(path) as draft, draft.open("wb") as file:
                 np.savez(file, matrix=distances.block(), names=np.array(names))
         elif path.suffix.lower() == ".csv":
-            blocks = (distances.block(slice(start, start + _BLOCK)) for start in range(0, len(names), _BLOCK))
+            blocks = (
+                distances.block(slice(start, start + _BLOCK))
+                for start in range(0, len(names), _BLOCK)
+            )
             rows = (row for block in blocks for row in block.astype(float).round(6).tolist())
-            write_table(path, ["", *names], ([name, *row] for name, row in zip(names, rows, strict=True)))
+            write_table(
+                path, ["", *names], ([name, *row] for name, row in zip(names, rows, strict=True))
+            )
         else:
             raise PitaError(f"{path.name} must end in .csv or .npz.")
 
@@ -60,7 +75,11 @@ class Exports(Topic):
             raise PitaError(f"{path.name} must end in .graphml.")
         graph = nx.Graph()
         for name, places in overview.groups.items():
-            graph.add_nodes_from((overview.names[p], {"group": name, "recipes": overview.recipes[p]}) for p in places)
-        graph.add_edges_from((overview.names[a], overview.names[b]) for a, b in overview.approved.tolist())
+            graph.add_nodes_from(
+                (overview.names[p], {"group": name, "recipes": overview.recipes[p]}) for p in places
+            )
+        graph.add_edges_from(
+            (overview.names[a], overview.names[b]) for a, b in overview.approved.tolist()
+        )
         with replacing(path) as draft:
             nx.write_graphml(graph, draft)

@@ -73,14 +73,21 @@ class Groups(Topic):
     def all(self) -> list[Group]:
         """The groups of two or more, the largest first."""
         overview = self.overview()
-        return [Group(name, [overview.names[p] for p in places]) for name, places in overview.groups.items() if len(places) > 1]
+        return [
+            Group(name, [overview.names[p] for p in places])
+            for name, places in overview.groups.items()
+            if len(places) > 1
+        ]
 
     def of(self, ingredient: str) -> Group:
         with self._state.current() as now:
             ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
             place = vocabulary.place(ingredient)
             members = by_use(vocabulary, ledger.groups.of(place))
-            return Group(group_names(ledger)[int(ledger.groups.labels[place])], [vocabulary.names[p] for p in members])
+            return Group(
+                group_names(ledger)[int(ledger.groups.labels[place])],
+                [vocabulary.names[p] for p in members],
+            )
 
     def distances(self) -> Distances:
         """M, in the order of `project.ingredients.names()`. Call `.block()` for the array."""
@@ -96,8 +103,14 @@ class Groups(Topic):
                 names=vocabulary.names,
                 recipes=[ingredient.recipes for ingredient in vocabulary.ingredients],
                 position=gathered(vocabulary.vectors.position, labels),
-                extent=[[float(1.1 * axis.min() - 0.1), float(1.1 * axis.max() + 0.1)] for axis in vocabulary.vectors.position.T],
-                groups={name: by_use(vocabulary, ledger.groups.members[label]) for label, name in group_names(ledger).items()},
+                extent=[
+                    [float(1.1 * axis.min() - 0.1), float(1.1 * axis.max() + 0.1)]
+                    for axis in vocabulary.vectors.position.T
+                ],
+                groups={
+                    name: by_use(vocabulary, ledger.groups.members[label])
+                    for label, name in group_names(ledger).items()
+                },
                 approved=_as_array(ledger.standing_as(Standing.APPROVED)),
                 undecided=_as_array([(a, b) for a, b in apart if (a, b) not in ledger.standings]),
                 distances=ledger.distances(),
@@ -108,8 +121,13 @@ class Groups(Topic):
         with self._state.current() as now:
             ledger = now.seen_by(self._who())
             members = ledger.groups.of(now.vocabulary.place(ingredient))
-            proposed = now.pantry.proposed[np.isin(now.pantry.proposed, list(members)).all(axis=1)].tolist()
-            inside = {*map(tuple, proposed), *(p for p in ledger.standings if p[0] in members and p[1] in members)}
+            proposed = now.pantry.proposed[
+                np.isin(now.pantry.proposed, list(members)).all(axis=1)
+            ].tolist()
+            inside = {
+                *map(tuple, proposed),
+                *(p for p in ledger.standings if p[0] in members and p[1] in members),
+            }
             return [link_of(ledger, pair) for pair in sorted(inside)]
 
     def chain(self, a: str, b: str) -> list[Link]:
@@ -118,7 +136,9 @@ class Groups(Topic):
             ledger = now.seen_by(self._who())
             if not ledger.groups.together(places_of(now.vocabulary, (a, b))):
                 return []
-            path = nx.shortest_path(ledger.groups.graph, now.vocabulary.place(a), now.vocabulary.place(b))
+            path = nx.shortest_path(
+                ledger.groups.graph, now.vocabulary.place(a), now.vocabulary.place(b)
+            )
             return [link_of(ledger, step) for step in pairwise(path)]
 
     def attention(self) -> list[Attention]:
@@ -128,14 +148,20 @@ class Groups(Topic):
             if now.seen_by(self._who()) is not queue.ledger:
                 return []  # it would tell of answers that this annotator must not see yet
             return [
-                Attention([link_of(queue.ledger, p) for p in c.approvals], c.halves, c.rejected and link_of(queue.ledger, c.rejected))
+                Attention(
+                    [link_of(queue.ledger, p) for p in c.approvals],
+                    c.halves,
+                    c.rejected and link_of(queue.ledger, c.rejected),
+                )
                 for c in concerns_of(queue)
             ]
 
     def preview_split(self, leaving: Sequence[str]) -> Split:
         with self._state.current() as now:
             names = now.vocabulary.names
-            plan = rulings_to_split(now.seen_by(self._who()), [now.vocabulary.place(name) for name in leaving])
+            plan = rulings_to_split(
+                now.seen_by(self._who()), [now.vocabulary.place(name) for name in leaving]
+            )
             return Split(*([(names[a], names[b]) for a, b in pairs] for pairs in plan))
 
     def split(self, leaving: Sequence[str], previewed: Split | None = None) -> str:
@@ -146,7 +172,13 @@ class Groups(Topic):
             if previewed not in (None, plan):
                 raise PitaError("The group has changed since that preview. Look at the new one.")
             self._state.record(
-                Decision(kind, person.name, *map(now.vocabulary.id_of, names), force=Force.RULING, batch=batch)
+                Decision(
+                    kind,
+                    person.name,
+                    *map(now.vocabulary.id_of, names),
+                    force=Force.RULING,
+                    batch=batch,
+                )
                 for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, plan.approve))
                 for names in pairs
             )

@@ -1,14 +1,12 @@
 """Importing decisions, groups and logs, each as a named batch that can be taken back."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from curation_app.project.people import checked_name
 from curation_app.project.state import State
 from curation_app.project.topic import Topic
 from db import log, settings
@@ -52,7 +50,8 @@ class Imports(Topic):
             clashes = [
                 _clash(ledger, pair, f"{row.annotator} in the file says {row.kind}")
                 for row in fresh
-                if (pair := now.vocabulary.pair(row.a, row.b)) and ledger.standing(pair) is _OPPOSED.get(row.kind)
+                if (pair := now.vocabulary.pair(row.a, row.b))
+                and ledger.standing(pair) is _OPPOSED.get(row.kind)
             ]
         return self._store(Path(path).name, fresh, known, clashes)
 
@@ -78,13 +77,20 @@ class Imports(Topic):
         with self._state.current() as now:
             rows = list({row.id: row for row in rows if row.id not in now.ledger.rows}.values())
             both = Ledger(now.vocabulary, [*now.ledger.rows.values(), *rows])
-            clashes = [_clash(now.ledger, p, f"is {both.standing(p)} now") for p, was in now.ledger.standings.items() if both.standing(p) is not was]
+            clashes = [
+                _clash(now.ledger, p, f"is {both.standing(p)} now")
+                for p, was in now.ledger.standings.items()
+                if both.standing(p) is not was
+            ]
             name = _batch_name(Path(path).name) if rows else ""
             # Its rows keep their own batches, so the import is remembered by where they lie.
             with self._state.database.writing() as connection:
                 log.append(connection, rows)
                 if rows:
-                    settings.write(connection, log_imports=now.settings.log_imports | {name: (rows[0].id, len(rows))})
+                    settings.write(
+                        connection,
+                        log_imports=now.settings.log_imports | {name: (rows[0].id, len(rows))},
+                    )
         return Imported(name, len(rows), known.unknown(), clashes)
 
     def example_groups(self) -> Imported:
@@ -94,7 +100,10 @@ class Imports(Topic):
     def batches(self) -> list[Batch]:
         """The imports that have not been taken back, the oldest first."""
         with self._state.current() as now:
-            names = [*(name for name in now.ledger.batches if name.startswith(_MARK)), *now.settings.log_imports]
+            names = [
+                *(name for name in now.ledger.batches if name.startswith(_MARK)),
+                *now.settings.log_imports,
+            ]
             return [Batch(name, len(rows)) for name in names if (rows := _live_rows(now, name))]
 
     def take_back(self, batch: str) -> None:
@@ -105,7 +114,9 @@ class Imports(Topic):
             targets = [row.id for row in rows] if batch in now.settings.log_imports else [batch]
         self._state.record(Decision(Kind.UNDO, person.name, target=target) for target in targets)
 
-    def _store(self, source: str, rows: list[Decision], known: Known, clashes: list[str]) -> Imported:
+    def _store(
+        self, source: str, rows: list[Decision], known: Known, clashes: list[str]
+    ) -> Imported:
         batch, now = _batch_name(source) if rows else "", time.time()
         self._state.record(replace(row, batch=batch, at=now) for row in rows)
         return Imported(batch, len(rows), known.unknown(), clashes)
@@ -132,25 +143,33 @@ def _is_repeated(ledger: Ledger, row: Decision) -> bool:
     own = [
         r
         for r in (ledger.by_pair.get(pair, ()) if pair else ())
-        if r.annotator == row.annotator and r.force is row.force and r.kind in (*VERDICTS, row.kind) and not ledger.is_taken_back(r)
+        if r.annotator == row.annotator
+        and r.force is row.force
+        and r.kind in (*VERDICTS, row.kind)
+        and not ledger.is_taken_back(r)
     ]
     return bool(own) and max(reversed(own), key=lambda r: r.at).kind is row.kind
 
 
-def _as_approvals(ledger: Ledger, groups: dict[str, list[int]], source: str) -> tuple[list[Decision], list[str]]:
+def _as_approvals(
+    ledger: Ledger, groups: dict[str, list[int]], source: str
+) -> tuple[list[Decision], list[str]]:
     ids, named = ledger.vocabulary.ids, set(given_names(ledger).values())
     rows = []
     for name, members in groups.items():
         for a, b in spanning(ledger, members, afresh=True):
             rows.append(Decision(Kind.APPROVE, source, ids[a], ids[b], force=Force.IMPORTED))
         if len(members) > 1 and not name.isdigit() and name not in named:
-            rows.append(Decision(Kind.NAME, source, ids[by_use(ledger.vocabulary, members)[0]], text=name))
+            rows.append(
+                Decision(Kind.NAME, source, ids[by_use(ledger.vocabulary, members)[0]], text=name)
+            )
     group_of = {place: name for name, members in groups.items() for place in members}
     clashes = [
         _clash(ledger, (a, b), f"the file has them {'together' if together else 'apart'}")
         for (a, b), standing in ledger.standings.items()
         if a in group_of and b in group_of
-        if standing is (Standing.REJECTED if (together := group_of[a] == group_of[b]) else Standing.APPROVED)
+        if standing
+        is (Standing.REJECTED if (together := group_of[a] == group_of[b]) else Standing.APPROVED)
     ]
     return [row for row in rows if not _is_repeated(ledger, row)], clashes
 

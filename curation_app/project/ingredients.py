@@ -54,8 +54,17 @@ class Ingredients(Topic):
             names, edits = {i.id: i.name for i in now.vocabulary.imported}, now.vocabulary.edits
         made = []
         for edit in edits:
-            to = {Change.RENAME: f" to {edit.name}", Change.MERGE: f" into {names.get(edit.into or 0)}"}
-            made.append(EditMade(edit.id, f"{edit.change.capitalize()}d {names[edit.ingredient]}{to.get(edit.change, '')}", edit.by))
+            to = {
+                Change.RENAME: f" to {edit.name}",
+                Change.MERGE: f" into {names.get(edit.into or 0)}",
+            }
+            made.append(
+                EditMade(
+                    edit.id,
+                    f"{edit.change.capitalize()}d {names[edit.ingredient]}{to.get(edit.change, '')}",
+                    edit.by,
+                )
+            )
             names[edit.ingredient] = edit.name or names[edit.ingredient]
         return made[::-1]
 
@@ -100,13 +109,22 @@ class Ingredients(Topic):
             vocabulary = now.vocabulary
             id = vocabulary.ids[vocabulary.place(ingredient)]
             target = vocabulary.ids[vocabulary.place(into)] if into else None
-            others = {spelling_of(name) for other, name in zip(vocabulary.ids, vocabulary.names, strict=True) if other != id}
+            others = {
+                spelling_of(name)
+                for other, name in zip(vocabulary.ids, vocabulary.names, strict=True)
+                if other != id
+            }
             if edit.name and spelling_of(edit.name) in others:
-                raise PitaError(f"There is already an ingredient {edit.name!r}. Merge the two instead.")
+                raise PitaError(
+                    f"There is already an ingredient {edit.name!r}. Merge the two instead."
+                )
             if target == id:
                 raise PitaError("An ingredient cannot be merged into itself.")
             if edit.change is Change.EXCLUDE and not others:
                 raise PitaError("The last ingredient cannot be excluded.")
             with self._state.database.writing() as connection:
-                ingredients.add_edit(connection, replace(edit, ingredient=id, into=target, by=person.name, at=time.time()))
+                ingredients.add_edit(
+                    connection,
+                    replace(edit, ingredient=id, into=target, by=person.name, at=time.time()),
+                )
                 settings.write(connection, edits=settings.read(connection).get("edits", 0) + 1)

@@ -35,7 +35,11 @@ class Invitations(Topic):
     def look_up(self, secret: str) -> tuple[bool, Person | None]:
         """Whether anyone has ever been invited, and whose working secret this is."""
         everyone, hashed = self._all(), _hashed(secret)
-        found = (Person(i.name, Role(i.role)) for i in everyone if i.secret_hash == hashed and not i.revoked)
+        found = (
+            Person(i.name, Role(i.role))
+            for i in everyone
+            if i.secret_hash == hashed and not i.revoked
+        )
         return bool(everyone), next(found, None)
 
     def _all(self) -> list[Invite]:

@@ -36,7 +36,14 @@ class Partner:
 
 
 class Partners(Topic):
-    def of(self, ingredient: str, by: By | str = By.VECTORS, *, whole_group: bool = False, count: int = 12) -> list[Partner]:
+    def of(
+        self,
+        ingredient: str,
+        by: By | str = By.VECTORS,
+        *,
+        whole_group: bool = False,
+        count: int = 12,
+    ) -> list[Partner]:
         """Ingredients outside its group, the most alike first."""
         with self._state.current() as now:
             ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
@@ -47,20 +54,35 @@ class Partners(Topic):
             spaces = kinds.get(By(by), [vocabulary.word_units, vocabulary.vectors.name])
             likeness = np.mean([rows @ unit(rows[sources].mean(axis=0)) for rows in spaces], axis=0)
             related = self._related(now, sources) if by == By.ONTOLOGY else None
-            order = (int(p) for p in np.argsort(-likeness) if p not in group and (related is None or p in related))
+            order = (
+                int(p)
+                for p in np.argsort(-likeness)
+                if p not in group and (related is None or p in related)
+            )
             return [
-                Partner(vocabulary.names[p], float(likeness[p]), len(ledger.groups.of(p)), ledger.standing(pair_of(place, p)), related[p] if related else "")
+                Partner(
+                    vocabulary.names[p],
+                    float(likeness[p]),
+                    len(ledger.groups.of(p)),
+                    ledger.standing(pair_of(place, p)),
+                    related[p] if related else "",
+                )
                 for p, _ in zip(order, range(count), strict=False)
             ]
 
     def import_ontology(self, path: Path | str) -> list[str]:
         """Use a `child,parent` table in place of USDA's food groups. Returns the unknown names."""
         self._researcher()
-        rows = [(row["child"].strip(), row["parent"].strip()) for _, row in read_texts(Path(path), _COLUMNS, list(_COLUMNS))]
+        rows = [
+            (row["child"].strip(), row["parent"].strip())
+            for _, row in read_texts(Path(path), _COLUMNS, list(_COLUMNS))
+        ]
         rows = [row for row in rows if all(row)]
         with self._state.current() as now:
             classes = {spelling_of(parent) for _, parent in rows}
-            unknown = [c for c, _ in rows if not now.vocabulary.id_of(c) and spelling_of(c) not in classes]
+            unknown = [
+                c for c, _ in rows if not now.vocabulary.id_of(c) and spelling_of(c) not in classes
+            ]
             if len(unknown) == len(rows):
                 raise PitaError(f"No child in {Path(path).name} is an ingredient of this project.")
             write_table(self._state.folder / _ONTOLOGY, list(_COLUMNS), rows)
@@ -72,8 +94,15 @@ class Partners(Topic):
         classes: dict[str, set[int]] = defaultdict(set)
         for _, row in read_texts(path, _COLUMNS, list(_COLUMNS)) if path.exists() else ():
             ids = (vocabulary.id_of(name) for name in row.values())
-            classes[spelling_of(row["parent"])] |= {vocabulary.place_of[id] for id in ids if id in vocabulary.place_of}
+            classes[spelling_of(row["parent"])] |= {
+                vocabulary.place_of[id] for id in ids if id in vocabulary.place_of
+            }
         if all(members.isdisjoint(sources) for members in classes.values()):
             for place, ingredient in enumerate(vocabulary.ingredients):
                 classes[ingredient.food_group].add(place)
-        return {p: name for name, members in classes.items() if name and not members.isdisjoint(sources) for p in members}
+        return {
+            p: name
+            for name, members in classes.items()
+            if name and not members.isdisjoint(sources)
+            for p in members
+        }

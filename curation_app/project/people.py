@@ -31,6 +31,9 @@ Who = Callable[[], Person]
 def checked_name(name: str) -> str:
     """A name for a person, an ingredient, a group or a snapshot, with its spacing tidied."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not name.replace("\u200d", "").replace("\u200c", "").isprintable():
+    if (
+        not 0 < len(name) <= MAX_NAME
+        or not name.replace("\u200d", "").replace("\u200c", "").isprintable()
+    ):
         raise PitaError(f"A name needs 1 to {MAX_NAME} printable characters.")
     return name

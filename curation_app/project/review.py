@@ -38,7 +38,9 @@ class Deal:
 
 
 class Review(Topic):
-    def deal(self, *, guided: bool = False, busy: Collection[Ids] = (), holding: Collection[Ids] = ()) -> Deal:
+    def deal(
+        self, *, guided: bool = False, busy: Collection[Ids] = (), holding: Collection[Ids] = ()
+    ) -> Deal:
         """Lease this person their next cards. `guided` adds suggestions from below the threshold.
 
         `busy` pairs are on their screen, or answered and not stored yet. `holding` are the cards
@@ -49,13 +51,17 @@ class Review(Topic):
         with self._state.current() as now:
             queue, ids = now.queue, now.vocabulary.ids
             others, held = now.leases.of_others(person)
-            leased = {pair: count for two, count in held.items() if (pair := now.vocabulary.pair(*two))}
+            leased = {
+                pair: count for two, count in held.items() if (pair := now.vocabulary.pair(*two))
+            }
             left = queue.left(person)
             # Cards held ahead are kept from everybody else, so a team holds fewer each.
             size = min(HAND, max(_SMALLEST_HAND, 2 * HAND // (others + 1)))
             if others and not guided:
                 size = min(size, max(1, ceil(left / (others + 1)) - len(busy)))
-            questions = queue.deal(person, guided=guided, busy=_places(now, busy), leased=leased, size=size)
+            questions = queue.deal(
+                person, guided=guided, busy=_places(now, busy), leased=leased, size=size
+            )
             dealt = [(ids[q.pair[0]], ids[q.pair[1]]) for q in questions]
             now.leases.grant(person, [*busy, *holding, *dealt])
             return Deal(
@@ -79,6 +85,12 @@ def _places(now: State, pairs: Collection[Ids]) -> list[Pair]:
 
 def _answered(now: State, person: str) -> Iterable[Answered]:
     for row in reversed(now.ledger.by_person.get(person, ())):
-        is_an_answer = row.kind in (*VERDICTS, Kind.SKIP) and row.force is Force.OPINION and not row.batch
-        if is_an_answer and not now.ledger.is_taken_back(row) and (pair := now.vocabulary.pair(row.a, row.b)):
+        is_an_answer = (
+            row.kind in (*VERDICTS, Kind.SKIP) and row.force is Force.OPINION and not row.batch
+        )
+        if (
+            is_an_answer
+            and not now.ledger.is_taken_back(row)
+            and (pair := now.vocabulary.pair(row.a, row.b))
+        ):
             yield Answered(row.id, row.kind, card_of(now.queue, Question(pair)))

@@ -12,17 +12,35 @@ from pita_core.errors import PitaError
 
 class Simulator(Topic):
     def __call__(
-        self, truth: Path | str, policy: str, *, slip: float = 0.0, answers: int | None = None, seed: int = 0, stubborn: bool = False
+        self,
+        truth: Path | str,
+        policy: str,
+        *,
+        slip: float = 0.0,
+        answers: int | None = None,
+        seed: int = 0,
+        stubborn: bool = False,
     ) -> list[Score]:
         """Scores along the way, from no decisions, among the ingredients that `truth` knows."""
+        self._researcher()
         if not 0 <= slip <= 1 or (answers or 0) < 0:
-            raise PitaError("The share of slips lies between 0 and 1, and answers cannot be negative.")
+            raise PitaError(
+                "The share of slips lies between 0 and 1, and answers cannot be negative."
+            )
         with self._state.current() as now:
-            vocabulary, dataset, threshold = now.vocabulary, now.pantry.dataset, now.settings.threshold
+            vocabulary, dataset, threshold = (
+                now.vocabulary,
+                now.pantry.dataset,
+                now.settings.threshold,
+            )
         groups = read_groups(Path(truth), Known(vocabulary))
-        group_of = {vocabulary.ids[place]: name for name, places in groups.items() for place in places}
+        group_of = {
+            vocabulary.ids[place]: name for name, places in groups.items() for place in places
+        }
         if len(group_of) < 2:
-            raise PitaError(f"{Path(truth).name} names fewer than two of this project's ingredients.")
+            raise PitaError(
+                f"{Path(truth).name} names fewer than two of this project's ingredients."
+            )
         unknown = [Edit(Change.EXCLUDE, id) for id in vocabulary.ids if id not in group_of]
         pantry = Pantry(dataset, [*vocabulary.edits, *unknown], threshold)
         annotator = Annotator([group_of[id] for id in pantry.vocabulary.ids], slip, seed, stubborn)

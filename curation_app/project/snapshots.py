@@ -22,7 +22,10 @@ class Snapshots(Topic):
 
     def names(self) -> list[str]:
         """The oldest first."""
-        files = sorted(self._state.folder.glob(f"snapshots/[!.]*{_ENDING}"), key=lambda file: file.stat().st_mtime)
+        files = sorted(
+            self._state.folder.glob(f"snapshots/[!.]*{_ENDING}"),
+            key=lambda file: file.stat().st_mtime,
+        )
         return [bytes.fromhex(file.stem).decode() for file in files]
 
     def get(self, name: str | None) -> Snapshot:

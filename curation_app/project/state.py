@@ -111,7 +111,9 @@ class State:
     def queue(self) -> Queue:
         if self._queue is None:
             pantry = self.pantry
-            self._queue = Queue(self.vocabulary, pantry.signals, pantry.proposed, self._log, self.settings.quota)
+            self._queue = Queue(
+                self.vocabulary, pantry.signals, pantry.proposed, self._log, self.settings.quota
+            )
             self._ledger = self._queue.ledger
         return self._queue
 
@@ -136,9 +138,15 @@ class State:
         with self.database.reading() as connection:
             now = Settings(**settings.read(connection))
             last_row, rows = log.since(connection, self._last_row)
-            if not was or (now.dataset, now.edits, now.threshold) != (was.dataset, was.edits, was.threshold):
+            if not was or (now.dataset, now.edits, now.threshold) != (
+                was.dataset,
+                was.edits,
+                was.threshold,
+            ):
                 same = was and was.dataset == now.dataset
-                dataset = self.pantry.dataset if same else Dataset(self.folder / "data" / now.dataset)
+                dataset = (
+                    self.pantry.dataset if same else Dataset(self.folder / "data" / now.dataset)
+                )
                 self.pantry = Pantry(dataset, ingredients.edits(connection), now.threshold)
                 self._ledger = self._queue = None
         if now == was and not rows:

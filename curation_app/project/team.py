@@ -33,7 +33,9 @@ class Team(Topic):
         """Ask so many people about this share of the pairs, and one about the rest."""
         self._researcher()
         if opinions not in range(1, MAX_OPINIONS + 1) or not 0 <= share <= 1:
-            raise PitaError(f"A pair needs 1 to {MAX_OPINIONS} opinions, and the share lies between 0 and 1.")
+            raise PitaError(
+                f"A pair needs 1 to {MAX_OPINIONS} opinions, and the share lies between 0 and 1."
+            )
         self._state.configure(opinions=int(opinions), share=share)
 
     def set_guidelines(self, text: str) -> None:
@@ -60,19 +62,32 @@ class Team(Topic):
         with self._state.current() as now:
             queue = now.queue
             ledger, names = queue.ledger, now.vocabulary.names
-            tied = (p for p in ledger.standing_as(Standing.DISPUTED) if not queue.quota.is_owed(ledger, p))
+            tied = (
+                p
+                for p in ledger.standing_as(Standing.DISPUTED)
+                if not queue.quota.is_owed(ledger, p)
+            )
             found: dict[tuple[int, int], Link | None] = dict.fromkeys(tied)
             for doubts in queue.doubts():
                 for look in doubts.second_looks():
-                    if not any(queue.is_own(look, row.annotator) for row in ledger.verdicts(look.approval)):
+                    if not any(
+                        queue.is_own(look, row.annotator) for row in ledger.verdicts(look.approval)
+                    ):
                         found.setdefault(look.approval, link_of(ledger, look.rejected))
-            return [Dispute(names[a], names[b], history_of(ledger, (a, b)), check) for (a, b), check in found.items()]
+            return [
+                Dispute(names[a], names[b], history_of(ledger, (a, b)), check)
+                for (a, b), check in found.items()
+            ]
 
     def preview_set_aside(self, name: str) -> list[Regrouping]:
         """What would happen to the groups without the decisions of `name`."""
         row = self._setting_aside(name)
         with self._state.current() as now:
-            before, vocabulary, rows = Snapshot.of(now.ledger), now.vocabulary, list(now.ledger.rows.values())
+            before, vocabulary, rows = (
+                Snapshot.of(now.ledger),
+                now.vocabulary,
+                list(now.ledger.rows.values()),
+            )
         return Snapshot.of(Ledger(vocabulary, [*rows, row])).changes_since(before)
 
     def set_aside(self, name: str) -> None:
@@ -82,7 +97,11 @@ class Team(Topic):
     def restore(self, name: str) -> None:
         person = self._researcher()
         with self._state.current() as now:
-            rows = [row for row in now.ledger.rows.values() if row.kind is Kind.SET_ASIDE and row.text == name]
+            rows = [
+                row
+                for row in now.ledger.rows.values()
+                if row.kind is Kind.SET_ASIDE and row.text == name
+            ]
         self._state.record(Decision(Kind.UNDO, person.name, target=row.id) for row in rows)
 
     def _setting_aside(self, name: str) -> Decision:

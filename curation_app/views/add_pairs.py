@@ -16,11 +16,21 @@ def draw(project: Project) -> None:
     show_feedback(project)
     names = project.ingredients.names()
     left, right = st.columns(2)
-    first = left.selectbox("Ingredient", names, index=None, placeholder="Type to search", key="add-first")
-    second = right.selectbox("Its substitute", names, index=None, placeholder="Type to search", key="add-second")
+    first = left.selectbox(
+        "Ingredient", names, index=None, placeholder="Type to search", key="add-first"
+    )
+    second = right.selectbox(
+        "Its substitute", names, index=None, placeholder="Type to search", key="add-second"
+    )
     if first and second and first != second:
         st.caption(f"This pair is {project.decisions.standing(first, second)} at present.")
-    st.button("Add this pair", type="primary", disabled=not (first and second), on_click=decide, args=(project, [(first, second)], Kind.APPROVE))
+    st.button(
+        "Add this pair",
+        type="primary",
+        disabled=not (first and second),
+        on_click=decide,
+        args=(project, [(first, second)], Kind.APPROVE),
+    )
     if not first:
         st.info("Choose an ingredient to see partners suggested for it.")
         return
@@ -28,10 +38,23 @@ def draw(project: Project) -> None:
     st.subheader(f"Partners for {plain(first)}", anchor=False)
     group = project.groups.of(first)
     with st.container(horizontal=True, vertical_alignment="center"):
-        by = st.segmented_control("Suggest by", list(By), format_func=_WAYS.__getitem__, default=By.VECTORS, required=True, label_visibility="collapsed")
-        whole_group = len(group.members) > 1 and st.toggle(f"For its whole group of {len(group.members)}")
+        by = st.segmented_control(
+            "Suggest by",
+            list(By),
+            format_func=_WAYS.__getitem__,
+            default=By.VECTORS,
+            required=True,
+            label_visibility="collapsed",
+        )
+        whole_group = len(group.members) > 1 and st.toggle(
+            f"For its whole group of {len(group.members)}"
+        )
     if len(group.members) > 1:
-        st.caption(plain(f"In its group already: {', '.join([m for m in group.members if m != first][:30])}"))
+        st.caption(
+            plain(
+                f"In its group already: {', '.join([m for m in group.members if m != first][:30])}"
+            )
+        )
     partners = project.partners.of(first, by, whole_group=whole_group)
     if not partners:
         st.info("Nothing outside its group is related to it in this way.")
@@ -40,9 +63,16 @@ def draw(project: Project) -> None:
     ticked = [
         (first, partner.name)
         for i, partner in enumerate(partners)
-        if columns[2 * i // len(partners)].checkbox(_label(partner), key=f"partner {first!r} {partner.name!r}")
+        if columns[2 * i // len(partners)].checkbox(
+            _label(partner), key=f"partner {first!r} {partner.name!r}"
+        )
     ]
-    st.button(f"Add the {len(ticked)} ticked" if ticked else "Add the ticked", disabled=not ticked, on_click=decide, args=(project, ticked, Kind.APPROVE))
+    st.button(
+        f"Add the {len(ticked)} ticked" if ticked else "Add the ticked",
+        disabled=not ticked,
+        on_click=decide,
+        args=(project, ticked, Kind.APPROVE),
+    )
 
 
 def _label(partner: Partner) -> str:

@@ -46,7 +46,13 @@ def draw_app(gate: Gate) -> None:
     project = gate.project.acting_as(lambda: gate.identify(headers, cookies, name))
     person = project.who()
     pages = [
-        st.Page(partial(_draw_view, view, project), title=view.title, icon=f":material/{view.icon}:", url_path=view.module, default=view is VIEWS[0])
+        st.Page(
+            partial(_draw_view, view, project),
+            title=view.title,
+            icon=f":material/{view.icon}:",
+            url_path=view.module,
+            default=view is VIEWS[0],
+        )
         for view in VIEWS
         if view.for_annotators or person.is_researcher
     ]
@@ -68,11 +74,15 @@ def _draw_view(view: View, project: Project) -> None:
 
 def _name_given(gate: Gate, cookies: dict[str, str]) -> str | None:
     """Where no sign-in is required, a person says who they are, once."""
-    name: str = st.query_params.get("annotator") or st.session_state.get("name", gate.remembered_name(cookies))
+    name: str = st.query_params.get("annotator") or st.session_state.get(
+        "name", gate.remembered_name(cookies)
+    )
     if not name.strip():
         with st.columns([1, 2, 1])[1], st.form("who"):
             st.title("Welcome to PITA", anchor=False)
-            st.write("You will see pairs of ingredients, and say which are substitutes. Your decisions are stored under your name.")
+            st.write(
+                "You will see pairs of ingredients, and say which are substitutes. Your decisions are stored under your name."
+            )
             name = st.text_input("Your name", max_chars=80)
             if not (st.form_submit_button("Start reviewing", type="primary") and name.strip()):
                 return None

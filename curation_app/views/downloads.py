@@ -13,4 +13,11 @@ def download_button(file_name: str, write: Callable[[Path], object], label: str 
             write(Path(folder, file_name))
             return Path(folder, file_name).read_bytes()
 
-    st.download_button(label or file_name, content, file_name, icon=":material/download:", on_click="ignore", key=f"download {file_name}")
+    st.download_button(
+        label or file_name,
+        content,
+        file_name,
+        icon=":material/download:",
+        on_click="ignore",
+        key=f"download {file_name}",
+    )

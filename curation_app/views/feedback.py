@@ -13,12 +13,16 @@ from pita_core.progress import Step
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into emoji, icons, arrows or links after Markdown has undone the escapes.
-_AFTER_MARKDOWN = re.compile(r"(?<=:)(?=[\w+/-]+:|//)|(?<=[-<>~])(?=[->=])|(?<=www)(?=\.)|(?<=\w)(?=@\w)")
+_AFTER_MARKDOWN = re.compile(
+    r"(?<=:)(?=[\w+/-]+:|//)|(?<=[-<>~])(?=[->=])|(?<=www)(?=\.)|(?<=\w)(?=@\w)"
+)
 
 
 def plain(text: str) -> str:
     """`text` for a label or a message, which Streamlit reads as Markdown."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _AFTER_MARKDOWN.sub("\N{WORD JOINER}", text)).replace("\n", "  \n")
+    return _PUNCTUATION.sub(r"\\\g<0>", _AFTER_MARKDOWN.sub("\N{WORD JOINER}", text)).replace(
+        "\n", "  \n"
+    )
 
 
 def when(at: float) -> str:
@@ -49,13 +53,22 @@ def show_feedback(project: Project) -> None:
         if message:
             (st.error if failed else st.success)(plain(message))
         if target:
-            st.button("Undo", icon=":material/undo:", on_click=act, args=(lambda: project.decisions.undo(target), "Undone."))
+            st.button(
+                "Undo",
+                icon=":material/undo:",
+                on_click=act,
+                args=(lambda: project.decisions.undo(target), "Undone."),
+            )
 
 
 def show_step(steps: Sequence[Step]) -> None:
     """A bar for the last of a job's steps."""
     step = steps[-1] if steps else Step("Starting")
-    count = f" · {step.done:,} of {step.total:,}" if step.total else f" · {step.done:,}" * bool(step.done)
+    count = (
+        f" · {step.done:,} of {step.total:,}"
+        if step.total
+        else f" · {step.done:,}" * bool(step.done)
+    )
     st.progress(min(1.0, step.done / step.total) if step.total else 0.0, plain(step.stage + count))
 
 

@@ -21,17 +21,30 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
     def clicked() -> None:
         for point in st.session_state["graph"].selection.points:
             if point.get("customdata") is not None:
-                st.session_state["link"] = (links[point["customdata"]].a, links[point["customdata"]].b)
+                st.session_state["link"] = (
+                    links[point["customdata"]].a,
+                    links[point["customdata"]].b,
+                )
 
-    st.plotly_chart(graph_of(overview, group.members, links), key="graph", on_select=clicked, selection_mode="points", config={"displayModeBar": False, "scrollZoom": True})
+    st.plotly_chart(
+        graph_of(overview, group.members, links),
+        key="graph",
+        on_select=clicked,
+        selection_mode="points",
+        config={"displayModeBar": False, "scrollZoom": True},
+    )
     is_researcher = project.who().is_researcher
     pair = st.session_state.get("link")
     if pair and set(pair) <= set(group.members):
         with st.container(border=True):
-            st.markdown(f"**{plain(pair[0])}** with **{plain(pair[1])}** is {project.decisions.standing(*pair)}")
+            st.markdown(
+                f"**{plain(pair[0])}** with **{plain(pair[1])}** is {project.decisions.standing(*pair)}"
+            )
             show_history(project.decisions.history(*pair))
             with st.container(horizontal=True):
-                decision_buttons(project, [pair], "link", Force.RULING if is_researcher else Force.OPINION)
+                decision_buttons(
+                    project, [pair], "link", Force.RULING if is_researcher else Force.OPINION
+                )
     else:
         st.caption("Click the diamond on a line to see who decided that pair, or to change it.")
     with st.expander("Why are these two together?"):
@@ -39,24 +52,58 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
     if is_researcher:
         with st.expander("Remove a member, or split the group"):
             _split(project, group, chosen)
-        with st.expander("Name this group"), st.form("name-group", border=False, clear_on_submit=True):
+        with (
+            st.expander("Name this group"),
+            st.form("name-group", border=False, clear_on_submit=True),
+        ):
             st.text_input("Name", key="group-name", max_chars=80)
-            st.form_submit_button("Save the name", on_click=act, args=(lambda: project.groups.rename(group.members[0], st.session_state["group-name"]), "The group is named."))
+            st.form_submit_button(
+                "Save the name",
+                on_click=act,
+                args=(
+                    lambda: project.groups.rename(group.members[0], st.session_state["group-name"]),
+                    "The group is named.",
+                ),
+            )
 
 
 def _why(project: Project, group: Group, chosen: str) -> None:
-    other = st.selectbox(f"{plain(chosen)} and", [m for m in group.members if m != chosen], index=None, placeholder="Another member", key=f"why {chosen}")
+    other = st.selectbox(
+        f"{plain(chosen)} and",
+        [m for m in group.members if m != chosen],
+        index=None,
+        placeholder="Another member",
+        key=f"why {chosen}",
+    )
     if other:
-        st.text("\n".join(f"{link.a} → {link.b}, approved by {link.decided_by}" for link in project.groups.chain(chosen, other)))
+        st.text(
+            "\n".join(
+                f"{link.a} → {link.b}, approved by {link.decided_by}"
+                for link in project.groups.chain(chosen, other)
+            )
+        )
 
 
 def _split(project: Project, group: Group, chosen: str) -> None:
-    leaving = st.multiselect("Take out", group.members, default=[chosen], key=f"leaving {chosen}", select_all=False)
+    leaving = st.multiselect(
+        "Take out", group.members, default=[chosen], key=f"leaving {chosen}", select_all=False
+    )
     if not 0 < len(leaving) < len(group.members):
         st.caption("Choose one member to remove it, or several to make a group of their own.")
         return
     plan = project.groups.preview_split(leaving)
     st.caption(f"That leaves {len(group.members) - len(leaving)} together, by these rulings:")
-    st.text("\n".join(f"{verb} {a} with {b}" for verb, pairs in (("Reject", plan.reject), ("Approve", plan.approve)) for a, b in pairs[:30]))
+    st.text(
+        "\n".join(
+            f"{verb} {a} with {b}"
+            for verb, pairs in (("Reject", plan.reject), ("Approve", plan.approve))
+            for a, b in pairs[:30]
+        )
+    )
     done = f"{', '.join(leaving[:5])} {'is' if len(leaving) == 1 else 'are'} out of the group."
-    st.button("Remove it" if len(leaving) == 1 else "Split the group", type="primary", on_click=act, args=(lambda: project.groups.split(leaving, plan), done))
+    st.button(
+        "Remove it" if len(leaving) == 1 else "Split the group",
+        type="primary",
+        on_click=act,
+        args=(lambda: project.groups.split(leaving, plan), done),
+    )

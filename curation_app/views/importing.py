@@ -34,7 +34,12 @@ def draw_recipe_imports(project: Project) -> None:
         _add_recipes(project)
         with st.container(horizontal=True, vertical_alignment="center"):
             retrain = partial(project.data.start_adding, Sources(), retrain_vectors=True)
-            st.button("Retrain the word vectors", disabled=not dataset.has_text, on_click=act, args=[retrain])
+            st.button(
+                "Retrain the word vectors",
+                disabled=not dataset.has_text,
+                on_click=act,
+                args=[retrain],
+            )
             st.caption(
                 "On all the recipes here. It changes the proposed pairs and M, and no decision."
                 if dataset.has_text
@@ -49,22 +54,36 @@ def draw_recipe_imports(project: Project) -> None:
 def _add_recipes(project: Project) -> None:
     def start() -> None:
         given = st.session_state
-        recipes, photos = (Path(given[key].strip()).expanduser() if given[key].strip() else None for key in ("recipes-path", "photos-path"))
+        recipes, photos = (
+            Path(given[key].strip()).expanduser() if given[key].strip() else None
+            for key in ("recipes-path", "photos-path")
+        )
         if given["uploads"] and recipes:
             raise PitaError("Upload the recipes or name their path, not both.")
         if given["uploads"]:
-            recipes = project.data.keep_upload({file.name: file.getvalue() for file in given["uploads"]})
+            recipes = project.data.keep_upload(
+                {file.name: file.getvalue() for file in given["uploads"]}
+            )
         if not recipes:
             raise PitaError("Upload a file of recipes, or name its path.")
         project.data.start_adding(Sources(recipes=recipes, photos=photos))
 
     with st.form("add-recipes", clear_on_submit=True):
-        st.file_uploader("Upload a table of recipes (JSON Lines, JSON, CSV or Parquet), together with its photos", accept_multiple_files=True, key="uploads")
+        st.file_uploader(
+            "Upload a table of recipes (JSON Lines, JSON, CSV or Parquet), together with its photos",
+            accept_multiple_files=True,
+            key="uploads",
+        )
         left, right = st.columns(2)
-        left.text_input("Or a path on the server: a table, or Recipe1M's or Nutrition5k's folder", key="recipes-path")
+        left.text_input(
+            "Or a path on the server: a table, or Recipe1M's or Nutrition5k's folder",
+            key="recipes-path",
+        )
         right.text_input("Folder of photos, if they are not beside the recipes", key="photos-path")
         st.form_submit_button("Add these recipes", type="primary", on_click=act, args=[start])
-        st.caption("The first import downloads a name encoder (90 MB) and, for photos, SigLIP 2 (1.5 GB).")
+        st.caption(
+            "The first import downloads a name encoder (90 MB) and, for photos, SigLIP 2 (1.5 GB)."
+        )
 
 
 @st.fragment(run_every=1)
@@ -77,8 +96,17 @@ def _progress(job: Job) -> None:
 
 def _report(report: Report) -> None:
     counts = report.counts | {what: kind.count for what, kind in report.findings.items()}
-    st.dataframe([{"Count": count, "Of": what} for what, count in counts.items()], hide_index=True, width="content", height="content")
-    if rows := [{"Row": row, "What": what, "Detail": detail} for what, kind in report.findings.items() for row, detail in kind.rows]:
+    st.dataframe(
+        [{"Count": count, "Of": what} for what, count in counts.items()],
+        hide_index=True,
+        width="content",
+        height="content",
+    )
+    if rows := [
+        {"Row": row, "What": what, "Detail": detail}
+        for what, kind in report.findings.items()
+        for row, detail in kind.rows
+    ]:
         st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))
 
 
@@ -95,20 +123,36 @@ def draw_decision_imports(project: Project) -> None:
     for batch in project.imports.batches():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{batch.name} · {batch.rows:,} rows", width="stretch")
-            st.button("Take back", key=f"take back {batch.name}", on_click=act, args=(partial(project.imports.take_back, batch.name), "The import is taken back."))
+            st.button(
+                "Take back",
+                key=f"take back {batch.name}",
+                on_click=act,
+                args=(partial(project.imports.take_back, batch.name), "The import is taken back."),
+            )
 
 
 def _import(project: Project, kind: str, path: Path) -> None:
     try:
         if kind == "Ontology":
-            done, unknown, clashes = "The ontology is in use.", project.partners.import_ontology(path), []
+            done, unknown, clashes = (
+                "The ontology is in use.",
+                project.partners.import_ontology(path),
+                [],
+            )
         else:
             imported = getattr(project.imports, kind.lower())(path)
-            done, unknown, clashes = f"Rows added: {imported.added:,}.", imported.unknown, imported.clashes
+            done, unknown, clashes = (
+                f"Rows added: {imported.added:,}.",
+                imported.unknown,
+                imported.clashes,
+            )
     except PitaError as error:
         st.error(plain(str(error)))
         return
     st.success(done)
-    for heading, lines in (("Unknown names, left out", unknown), ("Clashes with standing decisions", clashes)):
+    for heading, lines in (
+        ("Unknown names, left out", unknown),
+        ("Clashes with standing decisions", clashes),
+    ):
         if lines:
             st.dataframe({f"{heading}: {len(lines):,}": lines}, hide_index=True)

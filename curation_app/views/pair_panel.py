@@ -12,20 +12,41 @@ from pita_core.curation.decisions import Force, Kind, Standing
 _PAST = {Kind.APPROVE: Standing.APPROVED, Kind.REJECT: Standing.REJECTED}
 
 
-def decide(project: Project, pairs: Sequence[Names], kind: Kind, force: Force = Force.OPINION) -> None:
+def decide(
+    project: Project, pairs: Sequence[Names], kind: Kind, force: Force = Force.OPINION
+) -> None:
     """A button's callback. It says so if the decision does not settle a pair its way."""
     what = f"{pairs[0][0]} with {pairs[0][1]}" if len(pairs) == 1 else f"{len(pairs):,} pairs"
     act(lambda: project.decisions.decide(pairs, kind, force), f"{_PAST[kind].capitalize()} {what}.")
     message, target, failed = st.session_state["feedback"]
-    if not failed and (others := sum(project.decisions.standing(*p) is not _PAST[kind] for p in pairs[:200])):
-        st.session_state["feedback"] = (f"{message} A ruling or other people's opinions outweigh yours on {others}.", target, False)
+    if not failed and (
+        others := sum(project.decisions.standing(*p) is not _PAST[kind] for p in pairs[:200])
+    ):
+        st.session_state["feedback"] = (
+            f"{message} A ruling or other people's opinions outweigh yours on {others}.",
+            target,
+            False,
+        )
 
 
 def decision_buttons(project: Project, pairs: Sequence[Names], key: str, force: Force) -> None:
     """The pairs are part of each button's key, so a click cannot land on others."""
     for kind, icon in ((Kind.APPROVE, "check"), (Kind.REJECT, "close")):
-        label = kind.capitalize() if force is Force.OPINION else f"Rule: {kind}" if force is Force.RULING else f"Gold: {kind}"
-        st.button(label, icon=f":material/{icon}:", key=f"{key} {kind} {hash(tuple(pairs))}", disabled=not pairs, on_click=decide, args=(project, pairs, kind, force))
+        label = (
+            kind.capitalize()
+            if force is Force.OPINION
+            else f"Rule: {kind}"
+            if force is Force.RULING
+            else f"Gold: {kind}"
+        )
+        st.button(
+            label,
+            icon=f":material/{icon}:",
+            key=f"{key} {kind} {hash(tuple(pairs))}",
+            disabled=not pairs,
+            on_click=decide,
+            args=(project, pairs, kind, force),
+        )
 
 
 def show_history(history: Sequence[Entry]) -> None:
@@ -34,4 +55,6 @@ def show_history(history: Sequence[Entry]) -> None:
     for entry in history:
         force = "" if entry.force is Force.OPINION else f" ({entry.force})"
         text = f": {entry.text}" if entry.text else ""
-        st.text(f"{when(entry.at)} · {entry.annotator} · {entry.kind}{force}{text}{'' if entry.counts else ' · taken back or set aside'}")
+        st.text(
+            f"{when(entry.at)} · {entry.annotator} · {entry.kind}{force}{text}{'' if entry.counts else ' · taken back or set aside'}"
+        )

@@ -22,47 +22,94 @@ _PEOPLE = {
     "gold_accuracy": st.column_config.NumberColumn("Right on gold", format="percent"),
     "set_aside": "Set aside",
 }
-_KAPPAS = {"first": "Person", "second": "Other person", "shared": "Pairs that both answered", "kappa": st.column_config.NumberColumn("Cohen's κ", format="%.4f")}
+_KAPPAS = {
+    "first": "Person",
+    "second": "Other person",
+    "shared": "Pairs that both answered",
+    "kappa": st.column_config.NumberColumn("Cohen's κ", format="%.4f"),
+}
 
 
 def draw(project: Project) -> None:
     st.title("Team", anchor=False)
     show_feedback(project)
-    draw_tabs(project, "team-tab", {"People": _people, "Disputes": _disputes, "Opinions and guidelines": _rules, "Invitations": _invitations})
+    draw_tabs(
+        project,
+        "team-tab",
+        {
+            "People": _people,
+            "Disputes": _disputes,
+            "Opinions and guidelines": _rules,
+            "Invitations": _invitations,
+        },
+    )
 
 
 def _people(project: Project) -> None:
     follow(project, seconds=3)
     work, counts = project.team.work(), project.status()
     if not work:
-        st.info("Nobody has answered a pair yet. Start under Review, or invite people under Invitations.")
+        st.info(
+            "Nobody has answered a pair yet. Start under Review, or invite people under Invitations."
+        )
         return
     agreement = project.team.agreement()
     with st.container(horizontal=True):
-        for label, count in (("Proposed", counts.proposed), ("Approved", counts.approved), ("Rejected", counts.rejected), ("Disputed", counts.disputed)):
+        for label, count in (
+            ("Proposed", counts.proposed),
+            ("Approved", counts.approved),
+            ("Rejected", counts.rejected),
+            ("Disputed", counts.disputed),
+        ):
             st.metric(label, f"{count:,}")
-        st.metric("Krippendorff's α", "–" if agreement.alpha is None else f"{agreement.alpha:.4f}", help="Agreement of everyone: 1 is perfect, and 0 is chance.")
-    st.dataframe([vars(person) for person in work], column_config=_PEOPLE, hide_index=True, placeholder="–")
+        st.metric(
+            "Krippendorff's α",
+            "–" if agreement.alpha is None else f"{agreement.alpha:.4f}",
+            help="Agreement of everyone: 1 is perfect, and 0 is chance.",
+        )
+    st.dataframe(
+        [vars(person) for person in work], column_config=_PEOPLE, hide_index=True, placeholder="–"
+    )
     if agreement.kappas:
-        st.dataframe([vars(kappa) for kappa in agreement.kappas], column_config=_KAPPAS, hide_index=True, placeholder="–")
+        st.dataframe(
+            [vars(kappa) for kappa in agreement.kappas],
+            column_config=_KAPPAS,
+            hide_index=True,
+            placeholder="–",
+        )
     else:
-        st.caption("Agreement shows once two people have answered the same pairs. Ask for that under Opinions and guidelines.")
+        st.caption(
+            "Agreement shows once two people have answered the same pairs. Ask for that under Opinions and guidelines."
+        )
 
     st.subheader("Set aside one person's decisions", anchor=False)
     name = st.selectbox("Person", [person.name for person in work], index=None, width=320)
     if name and any(person.name == name and person.set_aside for person in work):
-        st.button("Restore their decisions", on_click=act, args=(lambda: project.team.restore(name), f"The decisions of {name} count again."))
+        st.button(
+            "Restore their decisions",
+            on_click=act,
+            args=(lambda: project.team.restore(name), f"The decisions of {name} count again."),
+        )
     elif name:
-        st.caption("This is what would happen to the groups. Nothing is deleted, and you can restore the decisions.")
+        st.caption(
+            "This is what would happen to the groups. Nothing is deleted, and you can restore the decisions."
+        )
         show_changes(project.team.preview_set_aside(name))
-        st.button("Set them aside", type="primary", on_click=act, args=(lambda: project.team.set_aside(name), f"The decisions of {name} are set aside."))
+        st.button(
+            "Set them aside",
+            type="primary",
+            on_click=act,
+            args=(lambda: project.team.set_aside(name), f"The decisions of {name} are set aside."),
+        )
 
 
 def _disputes(project: Project) -> None:
     follow(project, seconds=3)
     disputes = project.team.disputes()
     if not disputes:
-        st.info("Nothing is disputed. Ties come here, and so do approvals that somebody else's rejection puts in doubt.")
+        st.info(
+            "Nothing is disputed. Ties come here, and so do approvals that somebody else's rejection puts in doubt."
+        )
     for dispute in disputes[:_DISPUTES_SHOWN]:
         _dispute(project, dispute)
     if len(disputes) > _DISPUTES_SHOWN:
@@ -71,9 +118,15 @@ def _disputes(project: Project) -> None:
 
 def _dispute(project: Project, dispute: Dispute) -> None:
     with st.container(border=True):
-        st.markdown(f":orange-badge[{'Failed a check' if dispute.failed_check else 'Disputed'}] **{plain(dispute.a)}** with **{plain(dispute.b)}**")
+        st.markdown(
+            f":orange-badge[{'Failed a check' if dispute.failed_check else 'Disputed'}] **{plain(dispute.a)}** with **{plain(dispute.b)}**"
+        )
         if check := dispute.failed_check:
-            st.caption(plain(f"This approval puts {check.a} and {check.b} in one group, and {check.decided_by} rejected those."))
+            st.caption(
+                plain(
+                    f"This approval puts {check.a} and {check.b} in one group, and {check.decided_by} rejected those."
+                )
+            )
         show_history(dispute.history)
         with st.container(horizontal=True):
             decision_buttons(project, [(dispute.a, dispute.b)], "dispute", Force.RULING)
@@ -82,12 +135,40 @@ def _dispute(project: Project, dispute: Dispute) -> None:
 def _rules(project: Project) -> None:
     quota, given = project.team.quota(), st.session_state
     with st.form("quota"):
-        st.number_input("Opinions that a pair needs", 1, MAX_OPINIONS, quota.opinions, key="opinions", width=260)
-        st.slider("For this share of the pairs; the rest need one", 0, 100, round(100 * quota.share), format="%d%%", key="share")
-        st.form_submit_button("Save", on_click=act, args=(lambda: project.team.set_quota(given["opinions"], given["share"] / 100), "The number of opinions is saved."))
+        st.number_input(
+            "Opinions that a pair needs", 1, MAX_OPINIONS, quota.opinions, key="opinions", width=260
+        )
+        st.slider(
+            "For this share of the pairs; the rest need one",
+            0,
+            100,
+            round(100 * quota.share),
+            format="%d%%",
+            key="share",
+        )
+        st.form_submit_button(
+            "Save",
+            on_click=act,
+            args=(
+                lambda: project.team.set_quota(given["opinions"], given["share"] / 100),
+                "The number of opinions is saved.",
+            ),
+        )
     with st.form("rules"):
-        st.text_area("Guidelines, shown under the review card", project.review.guidelines(), height=220, key="guidelines")
-        st.form_submit_button("Save the guidelines", on_click=act, args=(lambda: project.team.set_guidelines(given["guidelines"]), "The guidelines are saved."))
+        st.text_area(
+            "Guidelines, shown under the review card",
+            project.review.guidelines(),
+            height=220,
+            key="guidelines",
+        )
+        st.form_submit_button(
+            "Save the guidelines",
+            on_click=act,
+            args=(
+                lambda: project.team.set_guidelines(given["guidelines"]),
+                "The guidelines are saved.",
+            ),
+        )
     st.caption("To test annotators, select pairs under All pairs and decide them as gold pairs.")
 
 
@@ -95,22 +176,40 @@ def _invitations(project: Project) -> None:
     address = "/".join((st.context.url or "").split("/")[:3])
     me, people = project.who(), project.invitations.people()
     if not people:
-        st.info("Once anyone is invited, everybody must sign in, you too. So make your own link first.")
+        st.info(
+            "Once anyone is invited, everybody must sign in, you too. So make your own link first."
+        )
         if st.button("Make my link", type="primary"):
             link = link_for(address, project.invitations.invite(me.name, Role.RESEARCHER))
             st.code(link, language=None)
             st.link_button("Sign in with it", link, type="primary")
             st.caption("Keep it: it is shown only this once.")
         return
-    with st.form("invite", clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
-        name, role = st.text_input("Name", max_chars=80), st.selectbox("Role", list(Role), width=180)
+    with (
+        st.form("invite", clear_on_submit=True),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        name, role = (
+            st.text_input("Name", max_chars=80),
+            st.selectbox("Role", list(Role), width=180),
+        )
         invited = st.form_submit_button("Invite")
     if invited:
         st.code(link_for(address, project.invitations.invite(name, role)), language=None)
-        st.caption(f"Send this to {plain(name)}. It is shown only this once, and replaces any earlier link of theirs.")
+        st.caption(
+            f"Send this to {plain(name)}. It is shown only this once, and replaces any earlier link of theirs."
+        )
         people = project.invitations.people() if name != me.name else []
     for person in people:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{person.name}, {person.role}", width=320)
             if person.name != me.name:
-                st.button("Revoke", key=f"revoke {person.name}", on_click=act, args=(lambda name=person.name: project.invitations.revoke(name), f"The link of {person.name} is revoked."))
+                st.button(
+                    "Revoke",
+                    key=f"revoke {person.name}",
+                    on_click=act,
+                    args=(
+                        lambda name=person.name: project.invitations.revoke(name),
+                        f"The link of {person.name} is revoked.",
+                    ),
+                )

@@ -26,7 +26,10 @@ Handler = Callable[[Project, Any], object]
 
 
 def routes(gate: Gate) -> list[Route]:
-    return [Route(f"/api/{name}", _endpoint(gate, handle), methods=["POST"]) for name, handle in (("decisions", _store), ("deal", _deal))]
+    return [
+        Route(f"/api/{name}", _endpoint(gate, handle), methods=["POST"])
+        for name, handle in (("decisions", _store), ("deal", _deal))
+    ]
 
 
 def _store(project: Project, body: Any) -> object:
@@ -35,8 +38,21 @@ def _store(project: Project, body: Any) -> object:
     for row in body["rows"]:
         try:
             a, b = (None if row.get(end) is None else int(row[end]) for end in "ab")
-            text, target, id = (row.get(key, "").encode().decode() for key in ("text", "target", "id"))
-            rows.append(Decision(Kind(row["kind"]), "", a, b, text=text, target=target, at=float(row["at"]), id=id))
+            text, target, id = (
+                row.get(key, "").encode().decode() for key in ("text", "target", "id")
+            )
+            rows.append(
+                Decision(
+                    Kind(row["kind"]),
+                    "",
+                    a,
+                    b,
+                    text=text,
+                    target=target,
+                    at=float(row["at"]),
+                    id=id,
+                )
+            )
         except _MALFORMED:
             refused[str(row["id"])] = "The server could not read it."
     refused |= project.decisions.submit(rows)
@@ -44,7 +60,9 @@ def _store(project: Project, body: Any) -> object:
 
 
 def _deal(project: Project, body: Any) -> object:
-    busy, holding = ([(int(a), int(b)) for a, b in body.get(key, [])[:_MAX_HELD]] for key in ("busy", "holding"))
+    busy, holding = (
+        [(int(a), int(b)) for a, b in body.get(key, [])[:_MAX_HELD]] for key in ("busy", "holding")
+    )
     deal = project.review.deal(guided=bool(body.get("guided")), busy=busy, holding=holding)
     return vars(deal) | {"now": time.time()}
 
@@ -56,7 +74,9 @@ def _endpoint(gate: Gate, handle: Handler) -> Callable[[Request], Awaitable[Resp
             person = gate.identify(request.headers, request.cookies, name)
             # The browser keeps its rows, for the day that their own project and person are back.
             if (request.query_params.get("project"), name) != (gate.project.id, person.name):
-                return PlainTextResponse("This page belongs to another project or person. Reload it.", 409)
+                return PlainTextResponse(
+                    "This page belongs to another project or person. Reload it.", 409
+                )
             answer = handle(gate.project.acting_as(lambda: person), json.loads(content))
         except PitaError as error:
             return PlainTextResponse(str(error), 503)
@@ -67,7 +87,9 @@ def _endpoint(gate: Gate, handle: Handler) -> Callable[[Request], Awaitable[Resp
     async def endpoint(request: Request) -> Response:
         length = request.headers.get("content-length", "")
         if not length.isdigit() or int(length) > _MAX_BODY:
-            return PlainTextResponse("The request is too large, or does not say how large it is.", 413)
+            return PlainTextResponse(
+                "The request is too large, or does not say how large it is.", 413
+            )
         try:
             return await run_in_threadpool(respond, request, await request.body())
         except ClientDisconnect:

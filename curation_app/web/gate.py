@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -19,7 +19,14 @@ from pita_core.errors import PitaError
 
 SIGN_IN = "/signin"
 _YEAR = 365 * 24 * 3600
-_PROXY_HEADERS = ("forwarded", "via", "x-real-ip", "x-forwarded-", "cf-connecting-ip", "true-client-ip")
+_PROXY_HEADERS = (
+    "forwarded",
+    "via",
+    "x-real-ip",
+    "x-forwarded-",
+    "cf-connecting-ip",
+    "true-client-ip",
+)
 _OPEN_PATHS = ("/static/", "/_stcore/health", "/favicon")  # Streamlit's own files
 _ASK_FOR_A_LINK = (
     "This PITA project needs you to sign in. Open your personal link, or ask a researcher for a "
@@ -89,14 +96,19 @@ class GateMiddleware:
         except PitaError as error:
             stop = PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 503)
         if stop:
-            return await (stop if scope["type"] == "http" else WebSocketClose(1008))(scope, receive, send)
+            return await (stop if scope["type"] == "http" else WebSocketClose(1008))(
+                scope, receive, send
+            )
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers["x-frame-options"] = "SAMEORIGIN"
                 if name := request.query_params.get("annotator", "")[:200]:
-                    headers.append("set-cookie", f"{self._gate.name_cookie}={quote(name, safe='')}; Max-Age={_YEAR}; Path=/; SameSite=Lax")
+                    headers.append(
+                        "set-cookie",
+                        f"{self._gate.name_cookie}={quote(name, safe='')}; Max-Age={_YEAR}; Path=/; SameSite=Lax",
+                    )
             await send(message)
 
         return await self._app(scope, receive, send_with_headers)
@@ -104,16 +116,27 @@ class GateMiddleware:
     def _stop(self, request: HTTPConnection) -> Response | None:
         """The response, if the request goes no further."""
         origin = request.headers.get("origin")
-        if origin and origin.partition("://")[2] not in (request.headers.get("host"), request.headers.get("x-forwarded-host")):
-            return PlainTextResponse("PITA answers only its own pages. A proxy must pass the Host header on.", 403)
+        if origin and origin.partition("://")[2] not in (
+            request.headers.get("host"),
+            request.headers.get("x-forwarded-host"),
+        ):
+            return PlainTextResponse(
+                "PITA answers only its own pages. A proxy must pass the Host header on.", 403
+            )
         if request.url.path != SIGN_IN:
             self._gate.signed_in(request.headers, request.cookies)
             return None
         secret = request.query_params.get("key", "")
         if not self._gate.project.invitations.look_up(secret)[1]:
-            raise NotSignedIn("This link does not work, or has been revoked. Ask a researcher for a new one.")
+            raise NotSignedIn(
+                "This link does not work, or has been revoked. Ask a researcher for a new one."
+            )
         # The redirect takes the secret out of the address bar.
-        response = RedirectResponse("/", 303, headers={"cache-control": "no-store", "referrer-policy": "no-referrer"})
+        response = RedirectResponse(
+            "/", 303, headers={"cache-control": "no-store", "referrer-policy": "no-referrer"}
+        )
         is_tls = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-        response.set_cookie(self._gate.key_cookie, secret, max_age=_YEAR, httponly=True, secure=is_tls)
+        response.set_cookie(
+            self._gate.key_cookie, secret, max_age=_YEAR, httponly=True, secure=is_tls
+        )
         return response

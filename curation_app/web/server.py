@@ -45,7 +45,9 @@ def serve(project: Project, host: str, port: int, ready: Callable[[], None]) -> 
             _check_port(host, port)
             _run(Gate(project, host), port, ready)
     except Timeout:
-        raise PitaError(f"Another PITA server is running on {project.folder}. Use that one, or stop it first.") from None
+        raise PitaError(
+            f"Another PITA server is running on {project.folder}. Use that one, or stop it first."
+        ) from None
 
 
 def _run(gate: Gate, port: int, ready: Callable[[], None]) -> None:
@@ -61,7 +63,13 @@ def _run(gate: Gate, port: int, ready: Callable[[], None]) -> None:
 
     # A commit should not wait long for the interpreter behind a page that is being drawn.
     sys.setswitchinterval(0.001)
-    app = st.App(entry, routes=routes(gate), middleware=[Middleware(GateMiddleware, gate=gate)], lifespan=lifespan, on_script_error=show_error)
+    app = st.App(
+        entry,
+        routes=routes(gate),
+        middleware=[Middleware(GateMiddleware, gate=gate)],
+        lifespan=lifespan,
+        on_script_error=show_error,
+    )
     with suppress(KeyboardInterrupt):
         app.run(config=_CONFIG | {"server.address": gate.host, "server.port": port})
 
@@ -74,6 +82,10 @@ def _warm_up(project: Project) -> None:
 
 def _check_port(host: str, port: int) -> None:
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
     except OSError as error:
-        raise PitaError(f"PITA cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port or --host.") from error
+        raise PitaError(
+            f"PITA cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port or --host."
+        ) from error

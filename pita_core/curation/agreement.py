@@ -61,19 +61,43 @@ def work_of_each(ledger: Ledger) -> list[Work]:
     for name, answers in sorted(_opinions(ledger).items()):
         right = [answers[pair] == truth for pair, truth in gold.items() if pair in answers]
         rate, accuracy = fmean(answers.values()), fmean(right) if right else None
-        work.append(Work(name, len(answers), rate, pace_of(ledger.by_person[name]), len(right), accuracy, name in ledger.set_aside))
+        work.append(
+            Work(
+                name,
+                len(answers),
+                rate,
+                pace_of(ledger.by_person[name]),
+                len(right),
+                accuracy,
+                name in ledger.set_aside,
+            )
+        )
     return work
 
 
 def agreement_of(ledger: Ledger) -> Agreement:
     """Cohen's kappa for each two people, and Krippendorff's alpha for all, on latest opinions."""
-    opinions = {name: answers for name, answers in sorted(_opinions(ledger).items()) if name not in ledger.set_aside}
+    opinions = {
+        name: answers
+        for name, answers in sorted(_opinions(ledger).items())
+        if name not in ledger.set_aside
+    }
     kappas, shared_by_any = [], set()
     for first, second in combinations(opinions, 2):
         if shared := sorted(opinions[first].keys() & opinions[second].keys()):
             shared_by_any.update(shared)
-            kappas.append(Kappa(first, second, len(shared), _kappa(*([opinions[name][p] for p in shared] for name in (first, second)))))
-    table = np.array([[answers.get(pair, np.nan) for pair in shared_by_any] for answers in opinions.values()], dtype=float)
+            kappas.append(
+                Kappa(
+                    first,
+                    second,
+                    len(shared),
+                    _kappa(*([opinions[name][p] for p in shared] for name in (first, second))),
+                )
+            )
+    table = np.array(
+        [[answers.get(pair, np.nan) for pair in shared_by_any] for answers in opinions.values()],
+        dtype=float,
+    )
     if not ((table == 0).any() and (table == 1).any()):
         return Agreement(kappas, None)
     import krippendorff
@@ -91,7 +115,11 @@ def _opinions(ledger: Ledger) -> Opinions:
     """Those of people who are set aside too."""
     opinions: Opinions = defaultdict(dict)
     for pair, rows in ledger.by_pair.items():
-        own = (r for r in rows if r.kind in VERDICTS and r.force is Force.OPINION and not ledger.is_taken_back(r))
+        own = (
+            r
+            for r in rows
+            if r.kind in VERDICTS and r.force is Force.OPINION and not ledger.is_taken_back(r)
+        )
         for name, row in latest_of_each(own).items():
             opinions[name][pair] = row.kind is Kind.APPROVE
     return opinions

@@ -22,4 +22,7 @@ def visible_to(person: str, ledger: Ledger, quota: Quota) -> Ledger:
     }
     # Once it is answered, a gold pair shows as the ruling that it also is.
     rows = (row for row in ledger.rows.values() if row.id not in hidden)
-    return Ledger(ledger.vocabulary, (replace(r, force=Force.RULING) if r.force in RULINGS else r for r in rows))
+    return Ledger(
+        ledger.vocabulary,
+        (replace(r, force=Force.RULING) if r.force in RULINGS else r for r in rows),
+    )

@@ -41,7 +41,9 @@ class Bridges:
                 if here:
                     self.size[self.parent[here]] += self.size[here]
                     highest[self.parent[here]] = min(highest[self.parent[here]], highest[here])
-        self.bridges = [member for member in range(1, len(self.places)) if highest[member] == member]
+        self.bridges = [
+            member for member in range(1, len(self.places)) if highest[member] == member
+        ]
 
     def pair(self, member: int) -> Pair:
         return pair_of(self.places[member], self.places[self.parent[member]])

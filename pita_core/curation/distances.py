@@ -18,7 +18,9 @@ class Distances:
     def __init__(self, vectors: Matrix, labels: NDArray[np.integer[Any]]) -> None:
         """`vectors` has shape (ingredients, dimensions); equal `labels` mean one group."""
         if not np.isfinite(vectors).all():
-            raise PitaError("A word vector holds NaN or infinity, so distances cannot be worked out.")
+            raise PitaError(
+                "A word vector holds NaN or infinity, so distances cannot be worked out."
+            )
         self.vectors = vectors
         _, first, group = np.unique(labels, return_index=True, return_inverse=True)
         # Groups are numbered in the order of their first members, whatever their labels.

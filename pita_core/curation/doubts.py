@@ -49,20 +49,28 @@ class SecondLook:
 class Doubts:
     """The doubts within one group."""
 
-    def __init__(self, ledger: Ledger, ranking: Ranking, signals: Signals, members: set[int]) -> None:
+    def __init__(
+        self, ledger: Ledger, ranking: Ranking, signals: Signals, members: set[int]
+    ) -> None:
         self._ledger, self._ranking = ledger, ranking
         self.tree = tree = Bridges(ledger.groups, members)
-        self.conflicts = sorted((a, b) for a in members for b in ranking.rejected_with(a) & members if a < b)
+        self.conflicts = sorted(
+            (a, b) for a in members for b in ranking.rejected_with(a) & members if a < b
+        )
         self._largest = sorted(tree.bridges, key=lambda m: -tree.halves(m)[0])[:_MOST_BRIDGES]
         self._unconfirmed = [m for m in self._largest if not self._is_confirmed(tree.pair(m))]
         starts = np.array(self._unconfirmed, dtype=int)
         sizes = np.array([tree.size[m] for m in self._unconfirmed], dtype=int)
         order = np.arange(len(members))
-        inside = ((order >= starts[:, None]) & (order < (starts + sizes)[:, None])).astype(np.float32)
+        inside = ((order >= starts[:, None]) & (order < (starts + sizes)[:, None])).astype(
+            np.float32
+        )
         rows = signals.rows[tree.places] if len(starts) else signals.rows[:0]
         sums = inside @ rows if len(starts) else rows
         links = np.array([tree.pair(m) for m in self._unconfirmed], dtype=np.int64).reshape(-1, 2)
-        self._features = ranking.of_halves((sums, rows.sum(axis=0) - sums), (sizes, len(members) - sizes), links)
+        self._features = ranking.of_halves(
+            (sums, rows.sum(axis=0) - sums), (sizes, len(members) - sizes), links
+        )
         self._judged: tuple[object, list[Doubt], list[Doubt]] = (None, [], [])
 
     def unconfirmed(self) -> list[Doubt]:
@@ -75,31 +83,53 @@ class Doubts:
     def check(self, may_ask: Callable[[Pair], bool]) -> Pair | None:
         """An undecided pair across the riskiest bridge, and across as many others as may be."""
         worth = {doubt.member: doubt.risk + _is_due(doubt) for doubt in self.unconfirmed()}
-        pairs = (pair for doubt in self.to_check()[:4] for pair in self.tree.pairs_across(doubt.member, worth))
-        return next((p for p in pairs if self._ledger.standing(p) is Standing.OPEN and may_ask(p)), None)
+        pairs = (
+            pair
+            for doubt in self.to_check()[:4]
+            for pair in self.tree.pairs_across(doubt.member, worth)
+        )
+        return next(
+            (p for p in pairs if self._ledger.standing(p) is Standing.OPEN and may_ask(p)), None
+        )
 
     def second_looks(self) -> Iterator[SecondLook]:
         """For each rejected pair in the group, the next approval to look at again, if any."""
         doubts = {doubt.member: doubt for doubt in self.unconfirmed()}
         for rejected in self.conflicts[:20]:
             when = max(row.at for row in deciding(self._ledger.verdicts(rejected)))
-            path = {m: self._approvals(self.tree.pair(m))[0].at for m in self._largest if self.tree.separates(m, rejected)}
+            path = {
+                m: self._approvals(self.tree.pair(m))[0].at
+                for m in self._largest
+                if self.tree.separates(m, rejected)
+            }
             # If the rejection came first, only an approval given since can have overridden it.
             suspects = [m for m in path if path[m] > when] or list(path)
-            kept = sum(m not in doubts and self._approvals(self.tree.pair(m))[-1].at > when for m in suspects)
+            kept = sum(
+                m not in doubts and self._approvals(self.tree.pair(m))[-1].at > when
+                for m in suspects
+            )
             last = max(suspects, key=path.__getitem__, default=None)
             left = [m for m in suspects if m in doubts]
             if left and kept < _SECOND_LOOKS:
-                yield SecondLook(self.tree.pair(max(left, key=lambda m: (m == last, doubts[m].slip))), rejected)
+                yield SecondLook(
+                    self.tree.pair(max(left, key=lambda m: (m == last, doubts[m].slip))), rejected
+                )
 
     def _judge(self) -> tuple[object, list[Doubt], list[Doubt]]:
         weights = self._ranking.weights()
         if self._judged[0] is not weights:
             chances = chance_of(self._features @ weights).tolist()
             tree = self.tree
-            doubts = [Doubt(tree.pair(m), tree.halves(m), p, m) for m, p in zip(self._unconfirmed, chances, strict=True)]
+            doubts = [
+                Doubt(tree.pair(m), tree.halves(m), p, m)
+                for m, p in zip(self._unconfirmed, chances, strict=True)
+            ]
             doubts.sort(key=lambda doubt: -doubt.risk)
-            due = [d for d in doubts if _is_due(d) and not any(tree.separates(d.member, c) for c in self.conflicts[:20])]
+            due = [
+                d
+                for d in doubts
+                if _is_due(d) and not any(tree.separates(d.member, c) for c in self.conflicts[:20])
+            ]
             self._judged = (weights, doubts, due)
         return self._judged
 

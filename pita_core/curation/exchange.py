@@ -5,7 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from pita_core.curation.decisions import ABOUT_A_PAIR, RULINGS, Decision, Force, Kind, latest_of_each
+from pita_core.curation.decisions import (
+    ABOUT_A_PAIR,
+    RULINGS,
+    Decision,
+    Force,
+    Kind,
+    latest_of_each,
+)
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.vocabulary import Vocabulary, spelling_of
 from pita_core.errors import PitaError
@@ -19,10 +26,14 @@ DECISION_COLUMNS = {
     "force": (),
 }
 GROUP_COLUMNS = {"ingredient": ("name", "member"), "group": ("group_name", "group_id", "cluster")}
-LOG_COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(("id", "at", "annotator", "kind", "force", "a", "b", "text", "target", "batch"), ())
+LOG_COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(
+    ("id", "at", "annotator", "kind", "force", "a", "b", "text", "target", "batch"), ()
+)
 
 _WORDS = {
-    **dict.fromkeys(("approve", "approved", "accept", "accepted", "yes", "y", "true", "1", "1.0"), Kind.APPROVE),
+    **dict.fromkeys(
+        ("approve", "approved", "accept", "accepted", "yes", "y", "true", "1", "1.0"), Kind.APPROVE
+    ),
     **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0", "0.0"), Kind.REJECT),
     **dict.fromkeys(("skip", "skipped"), Kind.SKIP),
 }
@@ -54,23 +65,40 @@ class Known:
 
     def unknown(self) -> list[str]:
         names = list(self._unknown)
-        return [*map(self.vocabulary.with_nearest, names[:_WITH_NEAREST]), *map(repr, names[_WITH_NEAREST:]), *self._notes]
+        return [
+            *map(self.vocabulary.with_nearest, names[:_WITH_NEAREST]),
+            *map(repr, names[_WITH_NEAREST:]),
+            *self._notes,
+        ]
 
 
 def read_decisions(path: Path, known: Known, annotator: str) -> list[Decision]:
     """Each person's last row on each pair. `annotator` stands in where the file names nobody."""
     latest = {}
     for number, row in read_texts(path, DECISION_COLUMNS, required=["a", "b", "decision"]):
-        kind, force = _WORDS.get(row["decision"].strip().lower()), row["force"].strip().lower() or Force.OPINION
+        kind, force = (
+            _WORDS.get(row["decision"].strip().lower()),
+            row["force"].strip().lower() or Force.OPINION,
+        )
         if not kind:
-            raise PitaError(f"Row {number} of {path.name} has the decision {row['decision']!r}. Write approve, reject or skip.")
+            raise PitaError(
+                f"Row {number} of {path.name} has the decision {row['decision']!r}. Write approve, reject or skip."
+            )
         if force not in tuple(Force):
-            raise PitaError(f"Row {number} of {path.name} has the force {force!r}. Write {', '.join(Force)} or nothing.")
-        a, b, who = known.id(row["a"]), known.id(row["b"]), " ".join(row["annotator"].split()) or annotator
+            raise PitaError(
+                f"Row {number} of {path.name} has the force {force!r}. Write {', '.join(Force)} or nothing."
+            )
+        a, b, who = (
+            known.id(row["a"]),
+            known.id(row["b"]),
+            " ".join(row["annotator"].split()) or annotator,
+        )
         if a and a == b:
             known.note(f"{row['a']!r} (paired with itself in row {number})")
         elif a and b:
-            latest[min(a, b), max(a, b), who, force, kind is Kind.SKIP] = Decision(kind, who, a, b, Force(force))
+            latest[min(a, b), max(a, b), who, force, kind is Kind.SKIP] = Decision(
+                kind, who, a, b, Force(force)
+            )
     return list(latest.values())
 
 
@@ -81,7 +109,10 @@ def decision_rows(ledger: Ledger) -> list[tuple[str, ...]]:
         verdicts = ledger.verdicts(pair)
         ruling = list(latest_of_each(v for v in verdicts if v.force in RULINGS).values())[-1:]
         a, b = sorted(ledger.vocabulary.names[place] for place in pair)
-        for row in (*latest_of_each(v for v in verdicts if v.force not in RULINGS).values(), *ruling):
+        for row in (
+            *latest_of_each(v for v in verdicts if v.force not in RULINGS).values(),
+            *ruling,
+        ):
             rows.append((a, b, str(row.kind), row.annotator, str(row.force)))
     return sorted(rows)
 
@@ -96,11 +127,15 @@ def read_groups(path: Path, known: Known) -> dict[str, list[int]]:
         name = spelt.setdefault(spelling_of(name), name)
         if name and listed.setdefault(spelling_of(row["ingredient"]), name) != name:
             earlier = listed[spelling_of(row["ingredient"])]
-            raise PitaError(f"Row {number} of {path.name} puts {row['ingredient']!r} in {name!r}, and an earlier row in {earlier!r}.")
+            raise PitaError(
+                f"Row {number} of {path.name} puts {row['ingredient']!r} in {name!r}, and an earlier row in {earlier!r}."
+            )
         if (place := known.place(row["ingredient"])) is not None:
             name = name or f"{row['ingredient']} alone"
             if group_of.setdefault(place, name) != name:
-                known.note(f"{row['ingredient']!r} (merged with an ingredient of {group_of[place]!r})")
+                known.note(
+                    f"{row['ingredient']!r} (merged with an ingredient of {group_of[place]!r})"
+                )
     groups = defaultdict(list)
     for place, name in group_of.items():
         groups[name].append(place)
@@ -112,17 +147,36 @@ def read_log(path: Path, known: Known) -> list[Decision]:
     rows = []
     for number, row in read_texts(path, LOG_COLUMNS, required=["id", "at", "annotator", "kind"]):
         try:
-            kind, force, at = Kind(row["kind"].strip().lower()), Force(row["force"].strip().lower() or Force.OPINION), float(row["at"])
+            kind, force, at = (
+                Kind(row["kind"].strip().lower()),
+                Force(row["force"].strip().lower() or Force.OPINION),
+                float(row["at"]),
+            )
             needed = 2 if kind in ABOUT_A_PAIR else int(kind in (Kind.FLAG, Kind.NAME))
             names = [row["a"], row["b"]][:needed]
             if not (row["id"] and row["annotator"] and all(names) and math.isfinite(at)):
                 raise ValueError("its id, time, annotator or an ingredient is missing")
         except ValueError as error:
-            raise PitaError(f"Row {number} of {path.name} is not a row of a log: {error}.") from error
+            raise PitaError(
+                f"Row {number} of {path.name} is not a row of a log: {error}."
+            ) from error
         ids = [imported.get(spelling_of(name)) or known.id(name) for name in names]
         if all(ids):
             a, b = [*ids, None, None][:2]
-            rows.append(Decision(kind, row["annotator"], a, b, force, row["text"], row["target"], row["batch"], at, row["id"]))
+            rows.append(
+                Decision(
+                    kind,
+                    row["annotator"],
+                    a,
+                    b,
+                    force,
+                    row["text"],
+                    row["target"],
+                    row["batch"],
+                    at,
+                    row["id"],
+                )
+            )
     return rows
 
 
@@ -130,4 +184,15 @@ def log_rows(ledger: Ledger) -> Iterator[tuple[object, ...]]:
     """Ingredients go by the names that they were imported under, which no edit changes."""
     names = {ingredient.id: ingredient.name for ingredient in ledger.vocabulary.imported}
     for r in ledger.rows.values():
-        yield r.id, r.at, r.annotator, r.kind, r.force, names.get(r.a or 0, ""), names.get(r.b or 0, ""), r.text, r.target, r.batch
+        yield (
+            r.id,
+            r.at,
+            r.annotator,
+            r.kind,
+            r.force,
+            names.get(r.a or 0, ""),
+            names.get(r.b or 0, ""),
+            r.text,
+            r.target,
+            r.batch,
+        )

@@ -34,7 +34,9 @@ class Groups:
     def approve(self, pair: Pair) -> None:
         self.graph.add_edge(*pair)
         if not self.together(pair):
-            gone, kept = sorted((int(self.labels[p]) for p in pair), key=lambda g: len(self.members[g]))
+            gone, kept = sorted(
+                (int(self.labels[p]) for p in pair), key=lambda g: len(self.members[g])
+            )
             self.labels[list(self.members[gone])] = kept
             self.members[kept] |= self.members.pop(gone)
 
@@ -63,7 +65,9 @@ class Groups:
                     return whole, whole
                 reached[side].add(other)
                 frontiers[side].append(other)
-        return (whole - reached[1], reached[1]) if frontiers[0] else (reached[0], whole - reached[0])
+        return (
+            (whole - reached[1], reached[1]) if frontiers[0] else (reached[0], whole - reached[0])
+        )
 
     def _label(self, members: set[int], label: int) -> None:
         self.members[label] = members

@@ -32,7 +32,9 @@ class Question:
 class Hand:
     """Lets a question in unless it doubles one that is held already, here or by somebody else."""
 
-    def __init__(self, ledger: Ledger, quota: Quota, busy: Collection[Pair], leased: Mapping[Pair, int]) -> None:
+    def __init__(
+        self, ledger: Ledger, quota: Quota, busy: Collection[Pair], leased: Mapping[Pair, int]
+    ) -> None:
         self._ledger, self._quota, self._leased = ledger, quota, leased
         self._labels: list[int] = ledger.groups.labels.tolist()
         self._held = set(busy)
@@ -49,12 +51,20 @@ class Hand:
         if pair in self._held:
             return False
         a, b = self._ends(pair)
-        is_first = question.reason in (Reason.PLAIN, Reason.SENT) and self._ledger.standing(pair) is Standing.OPEN
+        is_first = (
+            question.reason in (Reason.PLAIN, Reason.SENT)
+            and self._ledger.standing(pair) is Standing.OPEN
+        )
         # If the cards before it were all approved, this one would be asked inside a group.
-        if is_first and (self._joined[a] == self._joined[b] or ((a, b) in self._crossed and pair not in self._leased)):
+        if is_first and (
+            self._joined[a] == self._joined[b]
+            or ((a, b) in self._crossed and pair not in self._leased)
+        ):
             return False
         if pair in self._leased and question.reason is not Reason.SECOND_LOOK:
-            wanted = self._quota.wanted(self._ledger.vocabulary, pair) - len(self._ledger.opinions(pair))
+            wanted = self._quota.wanted(self._ledger.vocabulary, pair) - len(
+                self._ledger.opinions(pair)
+            )
             if self._leased[pair] >= wanted:
                 return False
         self._held.add(pair)
@@ -75,7 +85,9 @@ class Hand:
         return self._labels[place] in self._checking
 
     def hangs_on_busy(self, question: Question) -> bool:
-        return question.reason is Reason.PLAIN and not self._busy_groups.isdisjoint(self._ends(question.pair))
+        return question.reason is Reason.PLAIN and not self._busy_groups.isdisjoint(
+            self._ends(question.pair)
+        )
 
     def _ends(self, pair: Pair) -> Pair:
         return pair_of(self._labels[pair[0]], self._labels[pair[1]])

@@ -68,7 +68,9 @@ class Ledger:
 
     def verdicts(self, pair: Pair) -> list[Decision]:
         """The approvals and rejections of `pair` that count, in log order."""
-        return [row for row in self.by_pair.get(pair, ()) if row.kind in VERDICTS and self.counts(row)]
+        return [
+            row for row in self.by_pair.get(pair, ()) if row.kind in VERDICTS and self.counts(row)
+        ]
 
     def opinions(self, pair: Pair) -> dict[str, Decision]:
         """Each person's own last word on `pair`: no ruling, and nothing from imported groups."""
@@ -93,11 +95,19 @@ class Ledger:
         self.retractions += row.kind in (Kind.UNDO, Kind.SET_ASIDE)
         if row.kind is Kind.UNDO and row.target:
             self._taken_back.add(row.target)
-            touched = [self.rows[row.target]] if row.target in self.rows else list(self.batches.get(row.target, ()))
+            touched = (
+                [self.rows[row.target]]
+                if row.target in self.rows
+                else list(self.batches.get(row.target, ()))
+            )
         if any(other.kind is Kind.SET_ASIDE for other in touched):
             was = self.set_aside
-            self.set_aside = {r.text for r in self._by_kind[Kind.SET_ASIDE] if not self.is_taken_back(r)}
-            touched += [r for person in was ^ self.set_aside for r in self.by_person.get(person, ())]
+            self.set_aside = {
+                r.text for r in self._by_kind[Kind.SET_ASIDE] if not self.is_taken_back(r)
+            }
+            touched += [
+                r for person in was ^ self.set_aside for r in self.by_person.get(person, ())
+            ]
         return touched
 
     def _settle(self, pair: Pair) -> Standing:

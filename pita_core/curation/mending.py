@@ -36,16 +36,23 @@ def concerns_of(queue: Queue) -> list[Concern]:
         for rejected in doubts.conflicts[:20]:
             if across := [member for member in tree.bridges if tree.separates(member, rejected)]:
                 cut = max(across, key=lambda member: (slips.get(member, 0), tree.halves(member)))
-                parted.setdefault((tree.pair(cut),), Concern([tree.pair(cut)], tree.halves(cut), rejected))
+                parted.setdefault(
+                    (tree.pair(cut),), Concern([tree.pair(cut)], tree.halves(cut), rejected)
+                )
             else:
                 tangled.append(rejected)
-        unchecked += [d for d in doubts.unconfirmed() if d.halves[0] >= _LARGE_HALF and d.chance < _UNLIKE]
+        unchecked += [
+            d for d in doubts.unconfirmed() if d.halves[0] >= _LARGE_HALF and d.chance < _UNLIKE
+        ]
     for rejected in tangled[: max(0, MOST_CONCERNS - len(parted))]:
         concern = _fewest_to_part(queue.ledger, rejected)
         parted.setdefault(tuple(concern.approvals), concern)
     worst = sorted(parted.values(), key=lambda c: -c.halves[0] * c.halves[1] / len(c.approvals))
     unchecked.sort(key=lambda doubt: -doubt.risk)
-    return [*worst, *(Concern([d.pair], d.halves, None) for d in unchecked if (d.pair,) not in parted)][:MOST_CONCERNS]
+    return [
+        *worst,
+        *(Concern([d.pair], d.halves, None) for d in unchecked if (d.pair,) not in parted),
+    ][:MOST_CONCERNS]
 
 
 def _fewest_to_part(ledger: Ledger, rejected: Pair) -> Concern:
@@ -76,12 +83,22 @@ def spanning(ledger: Ledger, members: Collection[int], *, afresh: bool = False) 
     rows = np.hstack([unit(vectors.word[places]), unit(vectors.name[places])])
     bias: dict[int, dict[int, float]] = {i: {} for i in range(len(places))}
     few = len(places) ** 2 < len(ledger.standings)
-    for a, b in combinations(places, 2) if few else (p for p in ledger.standings if p[0] in row and p[1] in row):
+    for a, b in (
+        combinations(places, 2)
+        if few
+        else (p for p in ledger.standings if p[0] in row and p[1] in row)
+    ):
         standing = ledger.standing((a, b))
         if standing is not Standing.OPEN and not (afresh and standing is Standing.APPROVED):
-            bias[row[a]][row[b]] = bias[row[b]][row[a]] = 10 if standing is Standing.APPROVED else -10
+            bias[row[a]][row[b]] = bias[row[b]][row[a]] = (
+                10 if standing is Standing.APPROVED else -10
+            )
     # Prim's algorithm a row at a time, so that memory stays linear in the size of the group.
-    best, source, waiting = np.full(len(places), -np.inf), np.zeros(len(places), dtype=int), np.ones(len(places), dtype=bool)
+    best, source, waiting = (
+        np.full(len(places), -np.inf),
+        np.zeros(len(places), dtype=int),
+        np.ones(len(places), dtype=bool),
+    )
     links, last = [], 0
     for _ in places[1:]:
         waiting[last] = False

@@ -20,12 +20,23 @@ def encode_texts(texts: Sequence[str]) -> NDArray[np.float32]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    tokenize, model = from_pretrained(AutoTokenizer, MINILM), from_pretrained(AutoModel, MINILM).eval()
+    tokenize, model = (
+        from_pretrained(AutoTokenizer, MINILM),
+        from_pretrained(AutoModel, MINILM).eval(),
+    )
     by_length = np.argsort([len(text) for text in texts], kind="stable")  # less padding
     with torch.inference_mode():
         for start in range(0, len(texts), _BATCH):
             rows = by_length[start : start + _BATCH]
-            batch = tokenize([texts[i] for i in rows], padding=True, truncation=True, max_length=48, return_tensors="pt")
-            summed = (model(**batch).last_hidden_state * batch.attention_mask.unsqueeze(-1)).sum(dim=1)
+            batch = tokenize(
+                [texts[i] for i in rows],
+                padding=True,
+                truncation=True,
+                max_length=48,
+                return_tensors="pt",
+            )
+            summed = (model(**batch).last_hidden_state * batch.attention_mask.unsqueeze(-1)).sum(
+                dim=1
+            )
             vectors[rows] = torch.nn.functional.normalize(summed).numpy()
     return vectors

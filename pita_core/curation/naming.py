@@ -11,7 +11,11 @@ from pita_core.curation.vocabulary import Vocabulary, spelling_of
 def given_names(ledger: Ledger) -> dict[int, str]:
     """By group label: the name that it was last given."""
     place_of, labels = ledger.vocabulary.place_of, ledger.groups.labels
-    return {int(labels[place_of[row.a]]): row.text for row in ledger.live(Kind.NAME) if row.a in place_of}
+    return {
+        int(labels[place_of[row.a]]): row.text
+        for row in ledger.live(Kind.NAME)
+        if row.a in place_of
+    }
 
 
 def group_names(ledger: Ledger) -> dict[int, str]:
@@ -19,8 +23,12 @@ def group_names(ledger: Ledger) -> dict[int, str]:
     vocabulary, given = ledger.vocabulary, given_names(ledger)
     names: dict[int, str] = {}
     taken: Counter[str] = Counter()
-    for label, members in sorted(ledger.groups.members.items(), key=lambda item: (-len(item[1]), min(item[1]))):
-        name = stem = (len(members) > 1 and given.get(label)) or vocabulary.names[by_use(vocabulary, members)[0]]
+    for label, members in sorted(
+        ledger.groups.members.items(), key=lambda item: (-len(item[1]), min(item[1]))
+    ):
+        name = stem = (len(members) > 1 and given.get(label)) or vocabulary.names[
+            by_use(vocabulary, members)[0]
+        ]
         while taken[spelling_of(name)]:
             taken[spelling_of(stem)] += 1
             name = f"{stem} ({taken[spelling_of(stem)]})"
@@ -38,7 +46,11 @@ def counted(vocabulary: Vocabulary, members: Collection[int]) -> str:
     commonest = [vocabulary.ingredients[place] for place in by_use(vocabulary, members)[:8]]
     if len(members) == 1:
         return commonest[0].name
-    words = Counter(word for i in commonest for word in sorted({name.split()[-1] for name in (i.name, *i.spellings[:3]) if name}))
+    words = Counter(
+        word
+        for i in commonest
+        for word in sorted({name.split()[-1] for name in (i.name, *i.spellings[:3]) if name})
+    )
     word, count = words.most_common(1)[0]
     noun = word if count > len(commonest) / 2 and word.isalpha() else "ingredient"
     plural = "" if noun.endswith("s") else "es" if noun.endswith(("sh", "ch", "to")) else "s"

@@ -29,7 +29,9 @@ def cosine_blocks(vectors: Matrix) -> Iterator[tuple[int, Matrix]]:
 
 
 def count_above(vectors: Matrix, threshold: float) -> int:
-    return sum(int(np.triu(block > threshold, start + 1).sum()) for start, block in cosine_blocks(vectors))
+    return sum(
+        int(np.triu(block > threshold, start + 1).sum()) for start, block in cosine_blocks(vectors)
+    )
 
 
 def pairs_above(vectors: Matrix, threshold: float) -> Pairs:
@@ -39,7 +41,9 @@ def pairs_above(vectors: Matrix, threshold: float) -> Pairs:
         above = np.argwhere(block > threshold) + np.array([start, 0])
         found.append(above[above[:, 0] < above[:, 1]])
         if sum(map(len, found)) > MAX_PROPOSED:
-            raise PitaError(f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise it.")
+            raise PitaError(
+                f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise it."
+            )
     return np.concatenate(found)
 
 
@@ -50,7 +54,11 @@ def fault_of_trained(vectors: Matrix, recipes: int) -> str:
     share = above / max(1, count * (count - 1) / 2)
     if count > 1 and share <= 0.5 and (share <= 0.05 or above <= 15 * count):
         return ""
-    symptom = f"{share:.0%} of all pairs came out above {THRESHOLD}" if count > 1 else "it learnt no ingredient"
+    symptom = (
+        f"{share:.0%} of all pairs came out above {THRESHOLD}"
+        if count > 1
+        else "it learnt no ingredient"
+    )
     return (
         f"Word2vec had too little text ({recipes:,} recipes): {symptom}, so no pairs are proposed. "
         "It needs tens of thousands of recipes. Add more and retrain the vectors, or make the "

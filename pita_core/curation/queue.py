@@ -1,19 +1,16 @@
 """What to ask an annotator next. It chooses questions, and never answers one."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 from itertools import chain, islice
 
 import numpy as np
-from networkx.utils import UnionFind
 
 from pita_core.curation.decisions import VERDICTS, Decision, Force, Kind, Standing, deciding
 from pita_core.curation.doubts import Doubts, SecondLook
 from pita_core.curation.hand import Hand, Question, Reason
 from pita_core.curation.ledger import Ledger
-from pita_core.curation.pairs import Pair, Pairs, pair_of
+from pita_core.curation.pairs import Pair, Pairs
 from pita_core.curation.quota import Quota
 from pita_core.curation.ranking import MEMORY, Ranking
 from pita_core.curation.signals import Signals
@@ -23,18 +20,28 @@ from pita_core.hashing import digest
 HAND = 40  # the cards that a browser holds ahead
 _GOLD_EVERY = 10
 _SIZE_BONUS = 0.5  # log-odds for each e-fold of the pairs that an approval would create
+_USE_BONUS = 0.5  # and for each e-fold of the recipes that use the rarer ingredient
 
 
 class Queue:
     """Owns a ledger, and follows it. Its questions depend on the log alone."""
 
-    def __init__(self, vocabulary: Vocabulary, signals: Signals, proposed: Pairs, log: Sequence[Decision] = (), quota: Quota | None = None) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        signals: Signals,
+        proposed: Pairs,
+        log: Sequence[Decision] = (),
+        quota: Quota | None = None,
+    ) -> None:
         self.ledger = Ledger(vocabulary, log[:-MEMORY])
         self.signals, self.quota = signals, quota or Quota()
         count = len(vocabulary)
         self._codes = np.unique(np.concatenate([proposed, signals.neighbours]) @ [count, 1])
         self._proposed = np.isin(self._codes, proposed @ [count, 1])
         self.ranking = Ranking(self.ledger, signals, np.column_stack(np.divmod(self._codes, count)))
+        use = np.log1p([ingredient.recipes for ingredient in vocabulary.ingredients])
+        self._use_bonus = _USE_BONUS * use[self.ranking.candidates].min(axis=1)
         self._decided = np.isin(self._codes, [a * count + b for a, b in self.ledger.standings])
         self._doubts: dict[int, Doubts] = {}
         self._owed: dict[Pair, set[str]] = {}  # with who has answered
@@ -55,7 +62,15 @@ class Queue:
             if (at := self._candidate(pair)) is not None:
                 self._decided[at] = self.ledger.standing(pair) is not Standing.OPEN
 
-    def deal(self, person: str, *, guided: bool, busy: Collection[Pair] = (), leased: Mapping[Pair, int] | None = None, size: int = HAND) -> list[Question]:
+    def deal(
+        self,
+        person: str,
+        *,
+        guided: bool,
+        busy: Collection[Pair] = (),
+        leased: Mapping[Pair, int] | None = None,
+        size: int = HAND,
+    ) -> list[Question]:
         """The next questions for `person`, the most useful first.
 
         `busy` pairs are on their screen, or answered and on their way here. `leased` says how
@@ -63,18 +78,31 @@ class Queue:
         """
         hand = Hand(self.ledger, self.quota, busy, leased or {})
         skipped = self._skipped[person]
-        fresh = chain(self._doubted(person, hand), self._owed_by(person), self._sent(), self._ranked(guided, hand))
-        again = (Question(pair) for pair in sorted(skipped, key=skipped.__getitem__) if self._is_wanted(pair, person))
+        fresh = chain(
+            self._doubted(person, hand),
+            self._owed_by(person),
+            self._sent(),
+            self._ranked(guided, hand),
+        )
+        again = (
+            Question(pair)
+            for pair in sorted(skipped, key=skipped.__getitem__)
+            if self._is_wanted(pair, person)
+        )
         offered = chain((question for question in fresh if question.pair not in skipped), again)
         questions = list(islice(filter(hand.takes, offered), size))
         # The next card shows groups as they are now, so it should not hang on the one being read.
-        if questions and (first := next((q for q in questions[:8] if not hand.hangs_on_busy(q)), None)):
+        if questions and (
+            first := next((q for q in questions[:8] if not hand.hangs_on_busy(q)), None)
+        ):
             questions.insert(0, questions.pop(questions.index(first)))
         return self._with_gold(questions, person, busy)[:size]
 
     def left(self, person: str) -> int:
         """How many proposed pairs and owed opinions `person` could still be asked."""
-        return int(self._askable(guided=False).sum()) + sum(person not in who for who in self._owed.values())
+        return int(self._askable(guided=False).sum()) + sum(
+            person not in who for who in self._owed.values()
+        )
 
     def is_proposed(self, pair: Pair) -> bool:
         return (at := self._candidate(pair)) is not None and bool(self._proposed[at])
@@ -94,20 +122,30 @@ class Queue:
 
     def _doubted(self, person: str, hand: Hand) -> Iterator[Question]:
         """One question a group at a time, since its answer changes what is left to ask."""
-        groups = [d for d in self.doubts() if (d.conflicts or d.to_check()) and not hand.is_checking(d.tree.places[0])]
+        groups = [
+            d
+            for d in self.doubts()
+            if (d.conflicts or d.to_check()) and not hand.is_checking(d.tree.places[0])
+        ]
         for doubts in groups:
             looks = (look for look in doubts.second_looks() if self.is_own(look, person))
             if look := next((x for x in looks if x.approval not in self._skipped[person]), None):
                 yield Question(look.approval, Reason.SECOND_LOOK, look.rejected)
-        for doubts in sorted((d for d in groups if d.to_check()), key=lambda d: -d.to_check()[0].risk):
-            if not hand.is_checking(doubts.tree.places[0]) and (pair := doubts.check(lambda p: p not in self._skipped[person])):
+        for doubts in sorted(
+            (d for d in groups if d.to_check()), key=lambda d: -d.to_check()[0].risk
+        ):
+            if not hand.is_checking(doubts.tree.places[0]) and (
+                pair := doubts.check(lambda p: p not in self._skipped[person])
+            ):
                 yield Question(pair, Reason.CHECK)
 
     def _owed_by(self, person: str) -> Iterator[Question]:
         return (Question(pair) for pair in sorted(self._owed) if person not in self._owed[pair])
 
     def _sent(self) -> Iterator[Question]:
-        pairs = (self.ledger.vocabulary.pair(row.a, row.b) for row in self.ledger.live(Kind.SUGGEST))
+        pairs = (
+            self.ledger.vocabulary.pair(row.a, row.b) for row in self.ledger.live(Kind.SUGGEST)
+        )
         return (Question(pair, Reason.SENT) for pair in pairs if pair and self._is_open(pair))
 
     def _ranked(self, guided: bool, hand: Hand) -> Iterator[Question]:
@@ -115,7 +153,8 @@ class Queue:
         askable = np.flatnonzero(self._askable(guided))
         pairs = self.ranking.candidates[askable]
         sizes = np.log(np.bincount(labels)[labels])
-        cost = -self.ranking.log_odds()[askable] - _SIZE_BONUS * (sizes[pairs[:, 0]] + sizes[pairs[:, 1]])
+        gain = _SIZE_BONUS * (sizes[pairs[:, 0]] + sizes[pairs[:, 1]]) + self._use_bonus[askable]
+        cost = -self.ranking.log_odds()[askable] - gain
         # Sorting them all would take longer than everything else, and few are ever looked at.
         done, count = -np.inf, 300 + 4 * hand.leased_count
         while done < np.inf:
@@ -130,12 +169,18 @@ class Queue:
         apart = labels[pairs[:, 0]] != labels[pairs[:, 1]]
         return np.asarray(apart & ~self._decided & (self._proposed | guided))
 
-    def _with_gold(self, questions: list[Question], person: str, busy: Collection[Pair]) -> list[Question]:
+    def _with_gold(
+        self, questions: list[Question], person: str, busy: Collection[Pair]
+    ) -> list[Question]:
         """Gold pairs fall at places fixed by how much `person` has answered, and at the end."""
         unseen = [
             pair
             for pair in sorted(self._gold, key=lambda pair: digest(f"{person}{pair}".encode()))
-            if pair not in busy and not any(r.annotator == person and not self.ledger.is_taken_back(r) for r in self.ledger.by_pair[pair])
+            if pair not in busy
+            and not any(
+                r.annotator == person and not self.ledger.is_taken_back(r)
+                for r in self.ledger.by_pair[pair]
+            )
         ]
         answered = len(self.ledger.by_person.get(person, ())) + len(busy)
         mixed: list[Question] = []
@@ -169,5 +214,7 @@ class Queue:
         self._owed.pop(pair, None)
         if self.quota.is_owed(ledger, pair):
             self._owed[pair] = set(ledger.opinions(pair))
-        is_gold = any(row.force is Force.GOLD for row in rows) and any(r.force is Force.GOLD for r in deciding(ledger.verdicts(pair)))
+        is_gold = any(row.force is Force.GOLD for row in rows) and any(
+            r.force is Force.GOLD for r in deciding(ledger.verdicts(pair))
+        )
         (self._gold.add if is_gold else self._gold.discard)(pair)

@@ -57,9 +57,16 @@ class Ranking:
         while self._examples and self._examples[0].number <= number - MEMORY:
             self._examples.popleft()
         pair = self._ledger.vocabulary.pair(row.a, row.b)
-        if row.kind in VERDICTS and row.force is Force.OPINION and pair and not self._ledger.groups.together(pair):
+        if (
+            row.kind in VERDICTS
+            and row.force is Force.OPINION
+            and pair
+            and not self._ledger.groups.together(pair)
+        ):
             pairs = np.array([pair])
-            self._examples.append(_Example(number, row, pair, self._across(pairs, self._signals.of_pairs(pairs))[0]))
+            self._examples.append(
+                _Example(number, row, pair, self._across(pairs, self._signals.of_pairs(pairs))[0])
+            )
 
     def follow(self, changed: Mapping[Pair, Standing]) -> set[int]:
         """Call this just after, with what the ledger returned. Returns the labels it bears on."""
@@ -67,7 +74,9 @@ class Ranking:
         moved = np.flatnonzero(labels != self._labels)
         touched = {*self._labels[moved].tolist(), *labels[moved].tolist()}
         for old, new in set(zip(self._labels[moved].tolist(), labels[moved].tolist(), strict=True)):
-            total = self._signals.rows[moved[(self._labels[moved] == old) & (labels[moved] == new)]].sum(axis=0)
+            total = self._signals.rows[
+                moved[(self._labels[moved] == old) & (labels[moved] == new)]
+            ].sum(axis=0)
             self._sums[old] -= total
             self._sums[new] += total
         self._labels[moved] = labels[moved]
@@ -86,11 +95,15 @@ class Ranking:
             self._stale[:] = False
         return self._table @ self.weights().astype(np.float32)
 
-    def of_halves(self, sums: tuple[Matrix, Matrix], sizes: tuple[NDArray[Any], NDArray[Any]], links: Pairs) -> Matrix:
+    def of_halves(
+        self, sums: tuple[Matrix, Matrix], sizes: tuple[NDArray[Any], NDArray[Any]], links: Pairs
+    ) -> Matrix:
         """The features of the two halves that each of `links` holds together."""
         means = (sums[0] / sizes[0][:, None], sums[1] / sizes[1][:, None])
         nothing = np.zeros(len(links))
-        return _features(self._signals.between(*means), self._signals.of_pairs(links), *sizes, nothing, nothing)
+        return _features(
+            self._signals.between(*means), self._signals.of_pairs(links), *sizes, nothing, nothing
+        )
 
     def weights(self) -> NDArray[Any]:
         ledger = self._ledger
@@ -98,7 +111,11 @@ class Ranking:
         if state != self._weights[0]:
             # Only whole tens of rows teach, so that nine answers in ten cost no fit.
             end = state[0] * _REFIT_EVERY
-            examples = [e for e in self._examples if end - MEMORY + _REFIT_EVERY <= e.number < end and ledger.counts(e.row)]
+            examples = [
+                e
+                for e in self._examples
+                if end - MEMORY + _REFIT_EVERY <= e.number < end and ledger.counts(e.row)
+            ]
             self._weights = (state, _fit(examples))
         return self._weights[1]
 
@@ -118,7 +135,10 @@ class Ranking:
         first, second = np.divmod(codes, count)
         likeness = np.concatenate(
             [
-                self._signals.between(self._sums[first[at]] / sizes[first[at], None], self._sums[second[at]] / sizes[second[at], None])
+                self._signals.between(
+                    self._sums[first[at]] / sizes[first[at], None],
+                    self._sums[second[at]] / sizes[second[at], None],
+                )
                 for at in np.array_split(np.arange(len(codes)), len(codes) // 2000 + 1)
             ]
         )
@@ -127,15 +147,28 @@ class Ranking:
         elsewhere = refused[np.where(sizes[first] < sizes[second], first, second)] - between
         tied = sizes[first] == sizes[second]
         elsewhere[tied] = (refused[first] + refused[second])[tied] / 2 - between[tied]
-        return _features(likeness[which], own, sizes[first][which], sizes[second][which], between[which], elsewhere[which])
+        return _features(
+            likeness[which],
+            own,
+            sizes[first][which],
+            sizes[second][which],
+            between[which],
+            elsewhere[which],
+        )
 
-    def _rejections_between(self, first: NDArray[Any], second: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
+    def _rejections_between(
+        self, first: NDArray[Any], second: NDArray[Any], sizes: NDArray[Any]
+    ) -> NDArray[Any]:
         """Counted from the smaller group of each two, or from the one that many of them share."""
         shared = np.bincount(np.concatenate([first, second]), minlength=len(sizes))
         cost = sizes / np.maximum(shared, 1)
         swap = cost[second] < cost[first]
         members, tallies, counts = self._ledger.groups.members, {}, []
-        for label, other in zip(np.where(swap, second, first).tolist(), np.where(swap, first, second).tolist(), strict=True):
+        for label, other in zip(
+            np.where(swap, second, first).tolist(),
+            np.where(swap, first, second).tolist(),
+            strict=True,
+        ):
             if label not in tallies:
                 refused = [k for place in members[label] for k in self._rejected[place]]
                 tallies[label] = Counter(self._labels[refused].tolist())
@@ -144,10 +177,22 @@ class Ranking:
 
 
 def _features(
-    likeness: Matrix, own: Matrix, first: NDArray[Any], second: NDArray[Any], between: NDArray[Any], elsewhere: NDArray[Any]
+    likeness: Matrix,
+    own: Matrix,
+    first: NDArray[Any],
+    second: NDArray[Any],
+    between: NDArray[Any],
+    elsewhere: NDArray[Any],
 ) -> Matrix:
     smaller, larger = np.minimum(first, second), np.maximum(first, second)
-    columns = (own, np.log(smaller), np.log(larger), between, np.log1p(elsewhere / smaller), np.ones(len(own)))
+    columns = (
+        own,
+        np.log(smaller),
+        np.log(larger),
+        between,
+        np.log1p(elsewhere / smaller),
+        np.ones(len(own)),
+    )
     return np.column_stack([likeness, *columns]).astype(np.float32)
 
 
@@ -161,7 +206,9 @@ def _fit(examples: list[_Example]) -> NDArray[Any]:
     for _ in range(8):
         chance = chance_of(features @ weights)
         gradient = features.T @ (chance - approved) + _PRIOR_STRENGTH * (weights - _PRIOR)
-        curvature = (features.T * (chance * (1 - chance))) @ features + _PRIOR_STRENGTH * np.eye(len(weights))
+        curvature = (features.T * (chance * (1 - chance))) @ features + _PRIOR_STRENGTH * np.eye(
+            len(weights)
+        )
         weights = weights - np.linalg.solve(curvature, gradient)
     return weights
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pita_core.recipes.kitchen import Words, stems
 from pita_core.recipes.ingredient import Ingredient
+from pita_core.recipes.kitchen import Words, stems
 from pita_core.recipes.names import is_vague
 
 
@@ -13,12 +13,18 @@ def token_of(ingredient_id: int) -> str:
 
 
 class Tokenizer:
-    def __init__(self, ingredients: Sequence[Ingredient], find: Callable[[str], int | None]) -> None:
+    def __init__(
+        self, ingredients: Sequence[Ingredient], find: Callable[[str], int | None]
+    ) -> None:
         self._find = find
         self._phrases: dict[Words, str] = {}
         for ingredient in ingredients:
             for name in (*ingredient.spellings, *ingredient.aliases, *ingredient.keys):
-                if (words := stems(name)) and not is_vague(words) and (len(words) > 1 or find(words[0]) == ingredient.id):
+                if (
+                    (words := stems(name))
+                    and not is_vague(words)
+                    and (len(words) > 1 or find(words[0]) == ingredient.id)
+                ):
                     self._phrases[words] = token_of(ingredient.id)
         self._phrases |= {stems(i.name): token_of(i.id) for i in ingredients if stems(i.name)}
         self._longest: dict[str, int] = {}

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pita_core.curation.pairs import Pair, Pairs, cosine_blocks
 from pita_core.curation.vectors import Matrix, unit
 from pita_core.curation.vocabulary import Vocabulary
-from pita_core.recipes.kitchen import stems
 from pita_core.hashing import digest
+from pita_core.recipes.kitchen import stems
 
 LIKENESSES = (
     "used in the same way in recipes",
@@ -37,14 +37,21 @@ class Signals:
     def __init__(self, vocabulary: Vocabulary) -> None:
         vectors = vocabulary.vectors
         blocks = [
-            *(_centred(rows) for rows in (vectors.word, vectors.name, vectors.context, vectors.amounts)),
+            *(
+                _centred(rows)
+                for rows in (vectors.word, vectors.name, vectors.context, vectors.amounts)
+            ),
             _one_hot([ingredient.food_group for ingredient in vocabulary.ingredients]),
             _last_words(vocabulary.names),
         ]
         edges = np.cumsum([0, *(block.shape[1] for block in blocks)]).tolist()
         self._blocks = [slice(start, end) for start, end in zip(edges, edges[1:], strict=False)]
-        self.neighbours, crowding = _nearest(np.hstack([b * np.sqrt(w) for b, w in zip(blocks, BLEND, strict=True)]))
-        self.rows: Matrix = np.round(np.hstack([*blocks, crowding[:, None]]) * _GRID) / np.float32(_GRID)
+        self.neighbours, crowding = _nearest(
+            np.hstack([b * np.sqrt(w) for b, w in zip(blocks, BLEND, strict=True)])
+        )
+        self.rows: Matrix = np.round(np.hstack([*blocks, crowding[:, None]]) * _GRID) / np.float32(
+            _GRID
+        )
 
     def between(self, first: Matrix, second: Matrix) -> Matrix:
         """Each likeness, then the crowding, for two stacks of means; either may be one row."""
@@ -59,7 +66,9 @@ class Signals:
     def of_pairs(self, pairs: Pairs) -> Matrix:
         """The blended likeness of single ingredients, shape (pairs,)."""
         parts = np.array_split(pairs, len(pairs) // 2000 + 1)
-        blended = [self.between(self.rows[p[:, 0]], self.rows[p[:, 1]])[:, :-1] @ BLEND for p in parts]
+        blended = [
+            self.between(self.rows[p[:, 0]], self.rows[p[:, 1]])[:, :-1] @ BLEND for p in parts
+        ]
         return np.concatenate(blended) / BLEND.sum()
 
 
@@ -71,19 +80,27 @@ def _centred(rows: Matrix) -> Matrix:
 
 def _one_hot(names: list[str]) -> Matrix:
     kinds = sorted({*names, ""})
-    return np.eye(len(kinds), dtype=np.float32)[[kinds.index(name) for name in names]] * (np.array(kinds) != "")
+    return np.eye(len(kinds), dtype=np.float32)[[kinds.index(name) for name in names]] * (
+        np.array(kinds) != ""
+    )
 
 
 def _last_words(names: list[str]) -> Matrix:
     """A fixed random direction for each last word: 1 for the same word, near 0 for another."""
     words = [(stems(name) or (name,))[-1] for name in names]
-    rows = {w: np.random.default_rng(digest(w.encode()) % 2**32).choice([-1, 1], _WORD_SIZE) for w in set(words)}
+    rows = {
+        w: np.random.default_rng(digest(w.encode()) % 2**32).choice([-1, 1], _WORD_SIZE)
+        for w in set(words)
+    }
     return unit(np.array([rows[word] for word in words], dtype=np.float32))
 
 
 def _nearest(blended: Matrix) -> tuple[Pairs, NDArray[Any]]:
     count = min(_NEIGHBOURS, len(blended) - 1)
-    pairs, crowding = [np.empty((0, 2), dtype=np.int64)], [np.zeros(0 if count > 0 else len(blended), dtype=np.float32)]
+    pairs, crowding = (
+        [np.empty((0, 2), dtype=np.int64)],
+        [np.zeros(0 if count > 0 else len(blended), dtype=np.float32)],
+    )
     for start, block in cosine_blocks(blended) if count > 0 else ():
         places = np.arange(start, start + len(block))
         block[places - start, places] = -2

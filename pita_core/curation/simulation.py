@@ -42,7 +42,12 @@ class Annotator:
 
 
 def simulate(
-    vocabulary: Vocabulary, proposed: Pairs, annotator: Annotator, policy: str, answers: int | None = None, every: int = 50
+    vocabulary: Vocabulary,
+    proposed: Pairs,
+    annotator: Annotator,
+    policy: str,
+    answers: int | None = None,
+    every: int = 50,
 ) -> list[Score]:
     """The score after every so many answers, and at the end. Every question counts as one.
 
@@ -57,13 +62,21 @@ def simulate(
         apply, questions = ledger.apply, ((a, b) for a, b in proposed.tolist())
     else:
         queue = Queue(vocabulary, Signals(vocabulary), proposed)
-        ledger, apply, questions = queue.ledger, queue.apply, _as_the_card_asks(queue, policy == "guided")
+        ledger, apply, questions = (
+            queue.ledger,
+            queue.apply,
+            _as_the_card_asks(queue, policy == "guided"),
+        )
     if answers is None and policy == "guided":
         answers = len(proposed)
     scores, number = [], 0
     for number, pair in zip(count(1), islice(questions, answers)):
         kind = Kind.APPROVE if annotator.approves(pair, number) else Kind.REJECT
-        apply(Decision(kind, _PERSON, *(vocabulary.ids[place] for place in pair), at=number, id=str(number)))
+        apply(
+            Decision(
+                kind, _PERSON, *(vocabulary.ids[place] for place in pair), at=number, id=str(number)
+            )
+        )
         if number % every == 0:
             scores.append(score(ledger.groups.labels.tolist(), annotator.truth, number))
     return [*scores, score(ledger.groups.labels.tolist(), annotator.truth, number)]
@@ -82,7 +95,12 @@ def _as_the_card_asks(queue: Queue, guided: bool) -> Iterator[Pair]:
 def score(found: Sequence[Hashable], truth: Sequence[Hashable], answers: int) -> Score:
     right = _pairs(zip(found, truth, strict=True))
     made, true = _pairs(found), _pairs(truth)
-    return Score(answers, right / made if made else 1.0, right / true if true else 1.0, 2 * right / (made + true) if made + true else 1.0)
+    return Score(
+        answers,
+        right / made if made else 1.0,
+        right / true if true else 1.0,
+        2 * right / (made + true) if made + true else 1.0,
+    )
 
 
 def _pairs(labels: Iterable[Hashable]) -> int:

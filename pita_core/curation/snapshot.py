@@ -29,7 +29,9 @@ class Regrouping:
 
     @property
     def verb(self) -> str:
-        return "merged" if len(self.after) == 1 else "split" if len(self.before) == 1 else "regrouped"
+        return (
+            "merged" if len(self.after) == 1 else "split" if len(self.before) == 1 else "regrouped"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,10 @@ class Snapshot:
         vocabulary, names = ledger.vocabulary, group_names(ledger)
         places = np.full(max(i.id for i in vocabulary.imported) + 1, -1)
         places[list(vocabulary.place_of)] = list(vocabulary.place_of.values())
-        approved, rejected = (np.array(sorted(ledger.standing_as(s)), dtype=np.int64).reshape(-1, 2) for s in (Standing.APPROVED, Standing.REJECTED))
+        approved, rejected = (
+            np.array(sorted(ledger.standing_as(s)), dtype=np.int64).reshape(-1, 2)
+            for s in (Standing.APPROVED, Standing.REJECTED)
+        )
         return cls(
             names=vocabulary.names,
             group_names=[names[label] for label in ledger.groups.labels.tolist()],
@@ -88,7 +93,15 @@ class Snapshot:
                 for end, name in zip(ends, (earlier.names[then], self.names[now]), strict=True):
                     members[end].append(name)
         changes = [
-            Regrouping(*(sorted((sorted(set(members[g])) for g in groups if g[0] == side), key=lambda names: (-len(names), names)) for side in (0, 1)))
+            Regrouping(
+                *(
+                    sorted(
+                        (sorted(set(members[g])) for g in groups if g[0] == side),
+                        key=lambda names: (-len(names), names),
+                    )
+                    for side in (0, 1)
+                )
+            )
             for groups in nx.connected_components(overlaps)
             if len(groups) > 2
         ]

@@ -38,7 +38,9 @@ def spelling_of(name: str) -> str:
 class Vocabulary:
     """Live ingredients have a *place*, from 0, which indexes `names`, vectors and matrices."""
 
-    def __init__(self, imported: Sequence[Ingredient], vectors: Vectors, edits: Sequence[Edit] = ()) -> None:
+    def __init__(
+        self, imported: Sequence[Ingredient], vectors: Vectors, edits: Sequence[Edit] = ()
+    ) -> None:
         self.imported, self._vectors, self.edits = imported, vectors, edits
         names = {i.id: i.name for i in imported}
         members = {i.id: [i] for i in imported}
@@ -55,9 +57,13 @@ class Vocabulary:
                 self._merged_at[edit.into] = edit.at
         self.ids = list(members)
         self.names = _distinct([names[id] for id in self.ids])
-        self.ingredients = [_pooled(name, pool) for name, pool in zip(self.names, members.values(), strict=True)]
+        self.ingredients = [
+            _pooled(name, pool) for name, pool in zip(self.names, members.values(), strict=True)
+        ]
         self.place_of = {i.id: place for place, pool in enumerate(members.values()) for i in pool}
-        self._by_name = {spelling_of(name): id for id, name in zip(self.ids, self.names, strict=True)}
+        self._by_name = {
+            spelling_of(name): id for id, name in zip(self.ids, self.names, strict=True)
+        }
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -93,7 +99,9 @@ class Vocabulary:
     def pair(self, a: int | None, b: int | None) -> Pair | None:
         """The places of two ingredient ids, or None while their pair lies dormant."""
         first, second = self.place_of.get(a or 0), self.place_of.get(b or 0)
-        return None if first is None or second is None or first == second else pair_of(first, second)
+        return (
+            None if first is None or second is None or first == second else pair_of(first, second)
+        )
 
     def merged_at(self, pair: Pair) -> float:
         if not self._merged_at:
@@ -109,15 +117,26 @@ class Vocabulary:
         if id is None:
             raise PitaError(f"There is no ingredient {self.with_nearest(name)}.")
         if id not in self.place_of:
-            raise PitaError(f"{name!r} is excluded from the vocabulary. Undo that on the Data page.")
+            raise PitaError(
+                f"{name!r} is excluded from the vocabulary. Undo that on the Data page."
+            )
         return self.place_of[id]
 
     def with_nearest(self, name: str) -> str:
         """An unknown name, followed by the names most like it."""
         from rapidfuzz import fuzz, process
 
-        found = process.extract(name[:100], self.names, scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=45)
-        return f"{name!r}" + (f" (nearest: {', '.join(match for match, *_ in found)})" if found else "")
+        found = process.extract(
+            name[:100],
+            self.names,
+            scorer=fuzz.ratio,
+            processor=str.casefold,
+            limit=3,
+            score_cutoff=45,
+        )
+        return f"{name!r}" + (
+            f" (nearest: {', '.join(match for match, *_ in found)})" if found else ""
+        )
 
 
 def _pooled(name: str, pool: list[Ingredient]) -> Ingredient:
@@ -129,7 +148,9 @@ def _pooled(name: str, pool: list[Ingredient]) -> Ingredient:
         name=name,
         recipes=sum(i.recipes for i in pool),
         typical_grams=max(pool, key=lambda i: i.recipes).typical_grams,
-        spellings=list(dict.fromkeys([i.name for i in pool] + [s for i in pool for s in i.spellings])),
+        spellings=list(
+            dict.fromkeys([i.name for i in pool] + [s for i in pool for s in i.spellings])
+        ),
     )
 
 

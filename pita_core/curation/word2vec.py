@@ -14,8 +14,8 @@ from pita_core.curation.sentences import token_of
 from pita_core.errors import PitaError
 from pita_core.files import replacing
 from pita_core.progress import Progress, Step
-from pita_core.recipes.kitchen import stems
 from pita_core.recipes.ingredient import Ingredient
+from pita_core.recipes.kitchen import stems
 from pita_core.records import read_arrays, write_arrays
 
 # The settings of the paper's authors' related code.
@@ -47,7 +47,9 @@ class WordVectors:
         return cls(arrays["tokens"].tobytes().decode().splitlines(), arrays["matrix"])
 
 
-def train_word2vec(sentences: Iterable[list[str]], workshop: Path, progress: Progress) -> WordVectors:
+def train_word2vec(
+    sentences: Iterable[list[str]], workshop: Path, progress: Progress
+) -> WordVectors:
     """CBOW on one thread, which alone is reproducible. It resumes from what is in `workshop`."""
     from gensim.models import Word2Vec
 
@@ -56,12 +58,18 @@ def train_word2vec(sentences: Iterable[list[str]], workshop: Path, progress: Pro
         with replacing(corpus) as draft, draft.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(sentence) + "\n" for sentence in sentences if sentence)
     progress(Step("Training Word2vec", 0, _EPOCHS))
-    model = Word2Vec(vector_size=_DIMENSIONS, window=_WINDOW, min_count=_MIN_COUNT, workers=1, seed=1)
+    model = Word2Vec(
+        vector_size=_DIMENSIONS, window=_WINDOW, min_count=_MIN_COUNT, workers=1, seed=1
+    )
     model.build_vocab(corpus_file=str(corpus))
     done = 0 if len(model.wv) > 1 else _EPOCHS
     if checkpoint.exists():
         saved = read_arrays(checkpoint)
-        model.wv.vectors[:], model.syn1neg[:], done = saved["in"], saved["out"], int(saved["epochs"][0])
+        model.wv.vectors[:], model.syn1neg[:], done = (
+            saved["in"],
+            saved["out"],
+            int(saved["epochs"][0]),
+        )
     rates = np.linspace(model.alpha, model.min_alpha, _EPOCHS + 1).tolist()
     for epoch in range(done, _EPOCHS):
         model.random = np.random.RandomState(epoch)  # so that a resumed training ends the same
@@ -72,7 +80,10 @@ def train_word2vec(sentences: Iterable[list[str]], workshop: Path, progress: Pro
             start_alpha=rates[epoch],
             end_alpha=rates[epoch + 1],
         )
-        write_arrays(checkpoint, {"in": model.wv.vectors, "out": model.syn1neg, "epochs": np.array([epoch + 1])})
+        write_arrays(
+            checkpoint,
+            {"in": model.wv.vectors, "out": model.syn1neg, "epochs": np.array([epoch + 1])},
+        )
         progress(Step("Training Word2vec", epoch + 1, _EPOCHS))
     return WordVectors(list(model.wv.index_to_key), model.wv.vectors)
 
@@ -96,7 +107,7 @@ def read_word2vec(path: Path, ingredients: Sequence[Ingredient]) -> WordVectors:
             binary=".bin" in path.name.lower(),
             no_header=not re.fullmatch(rb"\d+ \d+\s*", first),
         )
-    except (ValueError, EOFError, MemoryError, StopIteration, gzip.BadGzipFile) as error:
+    except (ValueError, TypeError, EOFError, MemoryError, StopIteration, gzip.BadGzipFile) as error:
         raise PitaError(
             f"{path.name} is not in Word2vec's format ({str(error)[:100]}). A file whose name "
             "ends in .bin is read as binary, and any other as text."
@@ -106,7 +117,9 @@ def read_word2vec(path: Path, ingredients: Sequence[Ingredient]) -> WordVectors:
     return _for_ingredients(list(stored.index_to_key), stored.vectors, ingredients)
 
 
-def _for_ingredients(words: list[str | None], matrix: NDArray[np.float32], ingredients: Sequence[Ingredient]) -> WordVectors:
+def _for_ingredients(
+    words: list[str | None], matrix: NDArray[np.float32], ingredients: Sequence[Ingredient]
+) -> WordVectors:
     """An ingredient takes its name's vector, else a spelling's, else the mean of its words'."""
     last_first = [(word, i) for i, word in enumerate(words) if word][::-1]
     exact = {word.lower().replace("_", " "): i for word, i in last_first}

@@ -1,65 +1,83 @@
 """The cache that lets each photo be encoded once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
 
 from pita_core.errors import PitaError
-from pita_core.files import replacing
 from pita_core.progress import Progress, Step, silent
-from pita_core.recipes.photos import open_photo
+from pita_core.recipes.dish import Dish
+from pita_core.records import read_arrays, write_arrays
 
-_BATCH = 16
 _PHOTOS_PER_FILE = 128  # the most work that an interruption can cost
 
 
 class FeatureCache:
-    """A folder of safetensors files, each with some photos' `keys` and `features`."""
+    """`folder/encoder/` holds safetensors files, each with some photos' `keys` and `features`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, encoder: str = "siglip2") -> None:
+        self.folder, self.encoder = folder / encoder, encoder
 
-    def read(self, keys: NDArray[np.int64]) -> NDArray[np.float16]:
+    def read(self, keys: Sequence[int]) -> NDArray[np.float16]:
         """Features of shape (keys, dimensions)."""
         stored = self._stored()
-        if missing := sum(key not in stored for key in keys.tolist()):
-            raise PitaError(f"{self.folder} lacks the features of {missing} photos.")
-        return np.stack([stored[key] for key in keys.tolist()])
+        return np.stack([stored[key] for key in keys])
+
+    def lacking(self, dishes: Iterable[Dish]) -> dict[int, Path]:
+        """The photos of `dishes` that are still to be encoded, by key."""
+        stored = self._stored()
+        missing = {}
+        for dish in dishes:
+            for i, key in enumerate(dish.photo_keys):
+                if key not in stored:
+                    if not dish.photos:
+                        raise PitaError(
+                            f"This needs {self.encoder} features, and {self.folder} lacks them or is damaged. "
+                            "They cannot be made, because the starter has no photos. Use the encoder siglip2, "
+                            "restore the folder, or make a project from your own recipes."
+                        )
+                    missing[key] = Path(dish.photos[i])
+        return missing
 
     def fill(self, photos: Mapping[int, Path], progress: Progress = silent) -> None:
-        """Encode those of `photos`, given by key, that are not here yet."""
-        stored = self._stored()
-        missing = [key for key in photos if key not in stored]
-        if not missing:
+        """Encode `photos`, given by key. Under `torchrun`, each process takes its share."""
+        if not photos:
             return
+        from pita_core.model.device import best_device, rank_and_count, wait_for_peers
         from pita_core.model.encoder import PhotoEncoder
+        from pita_core.recipes.photos import open_photo
 
-        done = len(photos) - len(missing)
-        progress(Step("Encoding photos", done, len(photos)))
-        encode = PhotoEncoder()
-        for first in range(0, len(missing), _PHOTOS_PER_FILE):
-            keys = missing[first : first + _PHOTOS_PER_FILE]
-            features = []
-            for start in range(0, len(keys), _BATCH):
-                features.append(encode([open_photo(photos[k]) for k in keys[start : start + _BATCH]]))
-                done += len(features[-1])
-                progress(Step("Encoding photos", done, len(photos)))
-            self.store(np.array(keys, dtype=np.int64), np.concatenate(features))
+        wait_for_peers()  # so that all have seen the same cache before any adds to it
+        rank, count = rank_and_count()
+        own = list(photos)[rank::count]
+        progress(Step("Encoding photos", 0, len(own)))
+        device = best_device()
+        encoder = PhotoEncoder(self.encoder).to(device)
+        batch = 4 if device.type == "cpu" else 64  # on a CPU, larger ones fall out of its cache
+        for first in range(0, len(own), _PHOTOS_PER_FILE):
+            keys, features = own[first : first + _PHOTOS_PER_FILE], []
+            for start in range(0, len(keys), batch):
+                features.append(
+                    encoder.encode([open_photo(photos[key]) for key in keys[start : start + batch]])
+                )
+                progress(Step("Encoding photos", first + start + len(features[-1]), len(own)))
+            self.store(keys, np.concatenate(features))
+        wait_for_peers()
 
-    def store(self, keys: NDArray[np.int64], features: NDArray[np.float16]) -> None:
-        with replacing(self.folder / f"{int(keys[0]) % 2**64:016x}.safetensors") as draft:
-            save_file({"keys": keys, "features": features}, draft)
+    def store(self, keys: Sequence[int], features: NDArray[np.float16]) -> None:
+        write_arrays(
+            self.folder / f"{keys[0] % 2**64:016x}.safetensors",
+            {"keys": np.array(keys), "features": features},
+        )
 
     def _stored(self) -> dict[int, NDArray[np.float16]]:
         stored: dict[int, NDArray[np.float16]] = {}
         for file in sorted(self.folder.glob("[!.]*.safetensors")):
             try:
-                part = load_file(file)
-            except SafetensorError as error:
-                raise PitaError(f"The photo features in {file} are damaged: {error}") from error
+                part = read_arrays(file)
+            except PitaError:
+                continue  # the photos of a damaged file are encoded again
             stored.update(zip(part["keys"].tolist(), part["features"], strict=True))
         return stored

@@ -50,36 +50,52 @@ _DISTINCTIVE = 5  # lines; a shorter recipe is told from others by its title too
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-def write_book(path: Path, recipes: Iterable[Recipe | Finding], report: Report, *, photos: bool) -> None:
+def write_book(
+    path: Path, recipes: Iterable[Recipe | Finding], report: Report, *, photos: bool
+) -> None:
     """Name and weigh `recipes` into the file `path`, holding only a batch in memory."""
     rows = _rows(recipes, report, photos)
     with replacing(path) as draft, pq.ParquetWriter(draft, _SCHEMA, compression="zstd") as writer:
         while batch := list(islice(rows, 5000)):
             writer.write_batch(pa.RecordBatch.from_pylist(batch, _SCHEMA))
         if not report.counts.get("recipes read"):
-            raise PitaError("\n".join(["No recipe with ingredients was found in", *report.lines(3)]))
+            raise PitaError(
+                "\n".join(["No recipe with ingredients was found in", *report.lines(3)])
+            )
 
 
 def amounts_of(line: Line) -> tuple[Amount, ...]:
     """The foods of a line, with what its file states taking the place of what is worked out."""
     amounts = weigh_line(line.text)
     if line.name and len(amounts) < 2:
-        known = amounts or (weigh_line(line.name) if line.grams is not None or line.text == line.name else ())
-        amounts = tuple(replace(a, name=line.name, spelling=line.name.lower()) for a in known[:1] if name_key(line.name))
+        known = amounts or (
+            weigh_line(line.name) if line.grams is not None or line.text == line.name else ()
+        )
+        amounts = tuple(
+            replace(a, name=line.name, spelling=line.name.lower())
+            for a in known[:1]
+            if name_key(line.name)
+        )
     if line.grams is not None:
-        amounts = tuple(replace(a, grams=line.grams / len(amounts), basis=Basis.STATED) for a in amounts)
+        amounts = tuple(
+            replace(a, grams=line.grams / len(amounts), basis=Basis.STATED) for a in amounts
+        )
     return amounts
 
 
 def recipe_print(recipe: Recipe) -> int:
     """Equal for two copies of a recipe, whatever their case, punctuation and order of lines."""
-    texts = sorted(_NOT_ALPHANUMERIC.sub("", f"{line.text}{line.grams or ''}".lower()) for line in recipe.lines)
+    texts = sorted(
+        _NOT_ALPHANUMERIC.sub("", f"{line.text}{line.grams or ''}".lower()) for line in recipe.lines
+    )
     if len(texts) < _DISTINCTIVE:
         texts.append(_NOT_ALPHANUMERIC.sub("", (recipe.title or recipe.id).lower()))
     return digest("\n".join(texts).encode())
 
 
-def _rows(recipes: Iterable[Recipe | Finding], report: Report, photos: bool) -> Iterator[dict[str, Any]]:
+def _rows(
+    recipes: Iterable[Recipe | Finding], report: Report, photos: bool
+) -> Iterator[dict[str, Any]]:
     report.count("recipes read", 0)
     for recipe in recipes:
         if recipe.row > MAX_RECIPES:
@@ -87,7 +103,9 @@ def _rows(recipes: Iterable[Recipe | Finding], report: Report, photos: bool) -> 
         if isinstance(recipe, Finding):
             report.add(recipe)
         elif len(recipe.lines) > MAX_LINES:
-            report.add(Finding(recipe.row, f"Set aside: over {MAX_LINES} ingredient lines", recipe.title))
+            report.add(
+                Finding(recipe.row, f"Set aside: over {MAX_LINES} ingredient lines", recipe.title)
+            )
         elif row := _row(recipe, report):
             yield row | _photos(recipe if photos else replace(recipe, photos=()), report)
 
@@ -124,7 +142,9 @@ def _photos(recipe: Recipe, report: Report) -> dict[str, list[Any]]:
             found["prints"].append(photo_print(open_photo(path)))
         except PitaError as error:
             missing = isinstance(error.__cause__, FileNotFoundError)
-            what = "Photo missing; the text is used" if missing else "Photo skipped; the text is used"
+            what = (
+                "Photo missing; the text is used" if missing else "Photo skipped; the text is used"
+            )
             report.add(Finding(recipe.row, what, path.name if missing else str(error)))
         else:
             found["photos"].append(str(path))

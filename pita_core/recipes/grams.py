@@ -60,7 +60,9 @@ def _weigh(mention: Mention) -> tuple[float, Basis]:
     return min(known, key=lambda weight: weight[1], default=(_to_taste(key, food), Basis.GUESSED))
 
 
-def _by(measure: Measure, mention: Mention, key: Words, food: Portions) -> tuple[float, Basis] | None:
+def _by(
+    measure: Measure, mention: Mention, key: Words, food: Portions
+) -> tuple[float, Basis] | None:
     if measure.dimension is Dimension.MASS:
         return measure.amount, Basis.STATED
     if measure.dimension is Dimension.VOLUME:

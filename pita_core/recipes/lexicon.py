@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pita_core.errors import PitaError
@@ -36,12 +36,18 @@ class Lexicon:
         if found := self.exactly(spelling):
             return found
         key = back_off(name_key(spelling), self._by_key.__contains__)
-        return self._by_key[key] if key else None
+        if key:
+            return self._by_key[key]
+        # In "Persian or Japanese cucumbers", only the last choice names the food.
+        return self.find(spelling.rpartition(" or ")[2]) if " or " in spelling else None
 
 
 def read_aliases(path: Path) -> dict[str, str]:
     """Each spelling in an alias table, in lower case, with its canonical name."""
-    columns = {"alias": ("raw", "raw_name", "spelling", "from"), "ingredient": ("canonical", "canonical_name", "name", "to")}
+    columns = {
+        "alias": ("raw", "raw_name", "spelling", "from"),
+        "ingredient": ("canonical", "canonical_name", "name", "to"),
+    }
     aliases: dict[str, str] = {}
     names: dict[str, str] = {}
     for number, row in read_texts(path, columns, required=list(columns)):
@@ -50,7 +56,9 @@ def read_aliases(path: Path) -> dict[str, str]:
             raise PitaError(f"Row {number} of {path.name} needs both an alias and an ingredient.")
         name = names.setdefault(name.casefold(), name)
         if aliases.setdefault(alias, name) != name:
-            raise PitaError(f"Row {number} of {path.name} gives {alias!r} to {name!r}, and an earlier row to {aliases[alias]!r}.")
+            raise PitaError(
+                f"Row {number} of {path.name} gives {alias!r} to {name!r}, and an earlier row to {aliases[alias]!r}."
+            )
     return aliases
 
 
@@ -77,12 +85,17 @@ def choose_ingredients(
     chosen: list[Ingredient] = []
     for min_count in range(_MIN_COUNT, 0, -1):
         named = [i for i in listed if counts[i.id] >= min_count / 2]
-        frequent = sorted((i for i in own if counts[i.id] >= min_count), key=lambda i: -counts[i.id])
+        frequent = sorted(
+            (i for i in own if counts[i.id] >= min_count), key=lambda i: -counts[i.id]
+        )
         room = max(0, most - len(existing) - len(named))
         chosen = named + frequent[:room]
         if len(frequent) >= room or coverage(Lexicon([*chosen, *existing]), spellings) >= _COVERAGE:
             break
-    named = [i if i.name else replace(i, name=_readable(tuple(i.keys[0].split()), unlisted)) for i in chosen]
+    named = [
+        i if i.name else replace(i, name=_readable(tuple(i.keys[0].split()), unlisted))
+        for i in chosen
+    ]
     return _numbered(existing, named)
 
 
@@ -91,7 +104,9 @@ def coverage(lexicon: Lexicon, spellings: Mapping[str, int]) -> float:
     return covered / max(1, sum(spellings.values()))
 
 
-def _listed(aliases: Mapping[str, str], spellings: Mapping[str, int], existing: Sequence[Ingredient]) -> list[Ingredient]:
+def _listed(
+    aliases: Mapping[str, str], spellings: Mapping[str, int], existing: Sequence[Ingredient]
+) -> list[Ingredient]:
     """The ingredients of an alias table. A key that several claim goes to the most used."""
     aliases = {name.lower(): name for name in aliases.values()} | dict(aliases)
     by_name: dict[str, list[str]] = defaultdict(list)
@@ -99,13 +114,18 @@ def _listed(aliases: Mapping[str, str], spellings: Mapping[str, int], existing: 
     for alias, name in aliases.items():
         by_name[name].append(alias)
         is_plainest = stems(alias) == name_key(alias)
-        claims[name_key(alias)][name] += (spellings.get(alias, 0) + 1) * (10**6 if is_plainest else 1)
+        claims[name_key(alias)][name] += (spellings.get(alias, 0) + 1) * (
+            10**6 if is_plainest else 1
+        )
     keys: dict[str, list[str]] = defaultdict(list)
     for key, claim in claims.items():
         if key:
             keys[claim.most_common(1)[0][0]].append(" ".join(key))
     first_id = max((i.id for i in existing), default=0) + 1
-    return [Ingredient(id, name, keys[name], by_name[name]) for id, name in enumerate(sorted(by_name), first_id)]
+    return [
+        Ingredient(id, name, keys[name], by_name[name])
+        for id, name in enumerate(sorted(by_name), first_id)
+    ]
 
 
 def _readable(key: Words, spellings: Mapping[Words, Counter[str]]) -> str:
@@ -126,7 +146,9 @@ def _numbered(existing: Sequence[Ingredient], new: Sequence[Ingredient]) -> list
     next_id = max((i.id for i in existing), default=0) + 1
     for ingredient in sorted(new, key=lambda i: i.name.casefold()):
         if same := result.get(ingredient.name.casefold()):
-            ingredient = replace(same, keys=same.keys + ingredient.keys, aliases=same.aliases + ingredient.aliases)
+            ingredient = replace(
+                same, keys=same.keys + ingredient.keys, aliases=same.aliases + ingredient.aliases
+            )
         else:
             ingredient, next_id = replace(ingredient, id=next_id), next_id + 1
         result[ingredient.name.casefold()] = ingredient

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from pita_core.recipes.kitchen import KITCHEN, listed
-from pita_core.recipes.names import name_key
+from pita_core.recipes.names import name_key, plain_words
 from pita_core.recipes.quantities import (
     PACKAGES,
     QUANTITY,
@@ -22,11 +22,19 @@ _MOST_FIGURES = 8
 _LINE = KITCHEN["line"]
 _SIZES = frozenset(listed(_LINE["sizes"]))
 _NOT_OF_THE_NAME = frozenset(listed(_LINE["prepared"])) | _SIZES | {"and", "or", "x", "&", "-"}
-_HEADING = re.compile(r"(?:special )?equipment\b|for (?:the )?[^\d:]*:?$|[^\d]*:$|note:|available\b|(?:recipe )?by\b|to (?:make|serve|garnish|assemble)\b[^,]*$", re.I)
+_HEADING = re.compile(
+    r"(?:special )?equipment\b|for (?:the )?[^\d:]*:?$|[^\d]*:$|note:|available\b|can be\b|(?:recipe )?by\b|to (?:make|serve|garnish|assemble)\b[^,]*$",
+    re.I,
+)
 _LABEL = re.compile(r"^[^\d:(,]{1,30}: ")
 _ASIDE = re.compile(r"\([^()]*\)")
-_ENDING = re.compile(r" (?:" + "|".join(map(re.escape, listed(_LINE["endings"]))) + r")(?= |$)", re.I)
+_ENDING = re.compile(
+    r" (?:" + "|".join(map(re.escape, listed(_LINE["endings"]))) + r")(?= |$)", re.I
+)
 _CLAUSE = re.compile(r"[,;](?!\d)| - |--|: ")
+_CHOICE = re.compile(
+    r"^[\w-]+(?:, [a-z-]+(?<!ed)){1,3},? or (?=[\w-]+ \w)", re.I
+)  # "beef, chicken, or veal stock"
 _JOINER = re.compile(
     r"(?:[ /+,~-]|(?:about|approx\.?|approximately|roughly|around|up to|at least|plus|and|or|x|of"
     r"|an?|scant|generous|heaping|good|more)(?= |\d)){0,8}",
@@ -37,10 +45,18 @@ _PART_OF_A_FRUIT = re.compile(
     r"(?P<part>juice|zest|rind|peel)(?: and (?:\w+ ){0,2}(?:juice|zest|rind))? (?:of|from) ",
     re.I,
 )
-_PART_LAST = re.compile(r" *(?P<part>juice|zest|rind)(?: and (?:juice|zest|rind))? (?:of|only)$", re.I)
-_SEASONINGS = re.compile(r"(.*\bsalt|.*\bpepper),? (?:and|&) (.*\bpepper(?:corns)?|.*\bsalt)", re.I)
-_TRAILING_UNIT = re.compile(r"(?<=\w) (clove|stalk|sprig|rib|slice|strip|wedge|stick|leaf|leaves|head|bulb)s?$", re.I)
-_COUNTED_APART = re.compile(r"(?<=garlic) cloves?$|(?<=celery) ribs?$| (?:stalk|sprig|slice|stick)s?$", re.I)
+_PART_LAST = re.compile(
+    r" *(?P<part>juice|zest|rind)(?: and (?:juice|zest|rind))? (?:of|only)$", re.I
+)
+_SEASONINGS = re.compile(
+    r"([^,]*\b(?:salt|pepper))(?:,? and|,? &|,) ([^,]*\b(?:pepper|peppercorns|salt))", re.I
+)
+_TRAILING_UNIT = re.compile(
+    r"(?<=\w) (clove|stalk|sprig|rib|slice|strip|wedge|stick|leaf|leaves|head|bulb)s?$", re.I
+)
+_COUNTED_APART = re.compile(
+    r"(?<=garlic) cloves?$|(?<=celery) ribs?$| (?:stalk|sprig|slice|stick)s?$", re.I
+)
 _A_FIGURE = re.compile(r"(?<![\w/.,])(?=\d|\.\d)")
 
 
@@ -68,7 +84,11 @@ def parse_line(line: str) -> tuple[Mention, ...]:
     text = tidy(line[:MAX_LINE])
     if _HEADING.match(text):
         return ()
-    text = _LABEL.sub("", text) if ":" in text and not text.split(":")[1].strip()[:1].isdigit() else text
+    text = (
+        _LABEL.sub("", text)
+        if ":" in text and not text.split(":")[1].strip()[:1].isdigit()
+        else text
+    )
     part = _PART_OF_A_FRUIT.match(text)
     leading, size, rest = _leading_figures(text[part.end() :] if part else text)
     written, after = _name_and_remarks(rest)
@@ -87,11 +107,15 @@ def parse_line(line: str) -> tuple[Mention, ...]:
     if part:
         whole = f"{name.removesuffix('s')} {part['part'].lower()}"
         return (Mention(whole, whole.lower(), measures, size, fruit=name),)
-    if both := _SEASONINGS.fullmatch(written):
-        return tuple(Mention(_without_preparation(one), one.lower(), measures) for one in both.groups())
+    if both := _SEASONINGS.fullmatch(written) or (not leading and _SEASONINGS.fullmatch(text)):
+        return tuple(
+            Mention(_without_preparation(one), one.lower(), measures) for one in both.groups()
+        )
     if leading and leading[0].measure.unit in ("can", "tin") and "tomatoes" in name.lower():
         written = written if name_key(written) != ("tomato",) else "canned tomatoes"
-    return (Mention(name, written.lower() if leading else _whole_name(text, written), measures, size),)
+    return (
+        Mention(name, written.lower() if leading else _whole_name(text, written), measures, size),
+    )
 
 
 def _whole_name(text: str, written: str) -> str:
@@ -116,23 +140,29 @@ def _leading_figures(text: str) -> tuple[list[_Figure], str, str]:
         start = joiner.end() if joiner else at
         if aside := _ASIDE.match(text, start):
             opens = bool(figures) and not figures[-1].measure.unit
-            figures += [replace(f, each=f.each or (opens and not f.total)) for f in _figures_in(aside[0])]
+            figures += [
+                replace(f, each=f.each or (opens and not f.total)) for f in _figures_in(aside[0])
+            ]
             at = aside.end()
             continue
         quantity = QUANTITY.match(text, start)
         unit = UNIT.match(text, quantity.end() if quantity else start)
         if unit and not quantity and (len(unit["unit"]) < 3 or _is_weighed_out(figures, unit)):
             unit = None
-        if not unit and (not quantity or (quantity["hyphen"] and not figures and text[quantity.end() - 1] == "-")):
+        if not unit and (not quantity or (quantity["hyphen"] and text[quantity.end() - 1] == "-")):
             break
         found = measure(amount_of(quantity) if quantity else 1, unit["unit"] if unit else "")
         size = size or (unit["size"].strip(" ,").lower() if unit else "")
         at = unit.end() if unit else quantity.end() if quantity else at
         if not quantity and figures:
             if not figures[0].measure.unit:  # "2 (14 ounce) cans"
-                figures[0] = _Figure(measure(figures[0].measure.amount, unit["unit"] if unit else ""))
+                figures[0] = _Figure(
+                    measure(figures[0].measure.amount, unit["unit"] if unit else "")
+                )
             continue
-        adds = bool(joiner and re.search(r"plus|\+|and", joiner[0])) or _continues(figures, found, joiner)
+        adds = bool(joiner and re.search(r"plus|\+|and", joiner[0])) or _continues(
+            figures, found, joiner
+        )
         follows_a_count = len(figures) == 1 and figures[0].measure.dimension is Dimension.COUNT
         figures.append(_Figure(found, adds, each=follows_a_count and not figures[0].measure.unit))
     return figures, size, text[at:].lstrip(" ,-./").removeprefix("of ")
@@ -158,14 +188,20 @@ def _figures_in(remarks: str) -> list[_Figure]:
     """The weights and volumes among remarks such as "(about 8 ounces each)"."""
     figures: list[_Figure] = []
     end = 0
-    remarks = re.split(r"\bplus (?!\d+ (?:tablespoon|teaspoon)s?\))|\b(?:mixed|beaten|dissolved|soaked|or \d+ [a-z]+ [a-z])", remarks)[0]
+    remarks = re.split(
+        r"\bplus (?!\d+ (?:tablespoon|teaspoon)s?\))|\b(?:mixed|beaten|dissolved|soaked|or \d+ [a-z]+ [a-z])",
+        remarks,
+    )[0]
     for start in _A_FIGURE.finditer(remarks):
         quantity = QUANTITY.match(remarks, start.start()) if start.start() >= end else None
         if quantity and (unit := UNIT.match(remarks, quantity.end())):
             found = measure(amount_of(quantity), unit["unit"])
             total = "total" in remarks
             each = not total and bool(quantity["hyphen"] or re.search(r"\beach\b|apiece", remarks))
-            adds = _continues(figures, found, _JOINER.match(remarks, end)) or "plus" in remarks[end : start.start()]
+            adds = (
+                _continues(figures, found, _JOINER.match(remarks, end))
+                or "plus" in remarks[end : start.start()]
+            )
             figures.append(_Figure(found, adds and bool(figures), each, total))
             end = unit.end()
     return figures
@@ -179,7 +215,11 @@ def _measures(leading: list[_Figure], remarks: list[_Figure]) -> tuple[Measure, 
     measures: list[Measure] = []
     for figure in (*leading, *(f for f in remarks if f.measure.dimension is not Dimension.LENGTH)):
         found = figure.measure
-        if found is not first and found.dimension is not Dimension.COUNT and (figure.each or (packaged and not figure.total)):
+        if (
+            found is not first
+            and found.dimension is not Dimension.COUNT
+            and (figure.each or (packaged and not figure.total))
+        ):
             found = replace(found, amount=found.amount * count)
         if not figure.adds or not measures:
             measures.append(found)
@@ -195,7 +235,9 @@ def _name_and_remarks(text: str) -> tuple[str, str]:
         asides += inner
         text = _ASIDE.sub("", text)
     text, _, unclosed = " ".join(text.split()).partition("(")
-    clauses = _CLAUSE.split(text)
+    clauses = _CLAUSE.split(
+        _CHOICE.sub(lambda choice: re.sub(r",(?: or)? ", " or ", choice[0]), text)
+    )
     taken = 1
     while taken < len(clauses) and _lacks_a_food(" ".join(clauses[:taken])):
         taken += 1
@@ -206,7 +248,7 @@ def _name_and_remarks(text: str) -> tuple[str, str]:
 
 
 def _lacks_a_food(text: str) -> bool:
-    return bool(text.strip()) and not name_key(text + " x")[:-1]
+    return bool(text.strip()) and not plain_words(text)
 
 
 def _trailing_amount(written: str) -> int | None:

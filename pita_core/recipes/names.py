@@ -16,7 +16,9 @@ def _to_first(rows: list[str]) -> dict[Words, Words]:
 
 
 _NAME = KITCHEN["name"]
-_PLAIN = _phrases(_NAME["plain"] + KITCHEN["line"]["prepared"] + KITCHEN["line"]["sizes"]) - {("of",)}
+_PLAIN = _phrases(_NAME["plain"] + KITCHEN["line"]["prepared"] + KITCHEN["line"]["sizes"]) - {
+    ("of",)
+}
 _PARTS = frozenset(listed(_NAME["parts"]))
 _FIXED = _phrases(_NAME["fixed"])
 _SAME = _to_first(_NAME["same"])
@@ -29,7 +31,9 @@ _VAGUE = frozenset(listed(KITCHEN["backing_off"]["vague"]))
 _EQUIPMENT = _phrases(KITCHEN["not_food"]["endings"])
 _EDIBLE = _phrases(KITCHEN["not_food"]["foods"])
 _KEPT_WHOLE = _FIXED | set(_SAME.values())
-_WITHOUT_PLAIN: dict[Words, Words] = dict.fromkeys(_PLAIN, ()) | {name: name for name in _KEPT_WHOLE}
+_WITHOUT_PLAIN: dict[Words, Words] = dict.fromkeys(_PLAIN, ()) | {
+    name: name for name in _KEPT_WHOLE
+}
 _LONGEST_PHRASE = 4
 _LONGEST_NAME = 6
 _PACKED_IN = re.compile(r" (?:in|with|without|including|on the|w/)\b.*")
@@ -53,7 +57,7 @@ def name_key(name: str) -> Words:
     bare = _PACKED_IN.sub("", name.lower())
     if len(bare) < len(name) and bare.endswith("tomatoes"):  # only canned ones come in something
         return ("canned", "tomato")
-    options = [_plain(option) for option in _ALTERNATIVE.split(bare)]
+    options = [plain_words(option) for option in _ALTERNATIVE.split(bare)]
     options = [option for option in options if option]
     if not options:
         return ()
@@ -68,7 +72,11 @@ def name_key(name: str) -> Words:
     words = _rewrite(words, _SAME)
     if words[-1] not in ("half", "mahi"):
         words = tuple(dict.fromkeys(words))  # a synonym may leave a word standing twice
-    while len(words) > 1 and (words[-1] in _PARTS or words[-1] == "and") and not _ends_in(words, _KEPT_WHOLE):
+    while (
+        len(words) > 1
+        and (words[-1] in _PARTS or words[-1] == "and")
+        and not _ends_in(words, _KEPT_WHOLE)
+    ):
         words = words[:-1]
     if _ends_in(words[:-1], _UNDERSTOOD.get(words[-1], frozenset())):
         words = words[:-1]
@@ -87,14 +95,20 @@ def back_off(key: Words, known: Callable[[Words], bool]) -> Words | None:
     """
     key = key[-_LONGEST_NAME:]
     *kind, last = key or ("",)
-    shorter = [key[start:] for start in range(1, len(key) - 1)] + [(word, last) for word in kind[-2::-1]]
-    is_another_food = kind and (kind[-1] in _SETS_APART or known((kind[-1],)) or known(tuple(kind[-2:])))
+    shorter = [key[start:] for start in range(1, len(key) - 1)] + [
+        (word, last) for word in kind[-2::-1]
+    ]
+    is_another_food = kind and (
+        kind[-1] in _SETS_APART or known((kind[-1],)) or known(tuple(kind[-2:]))
+    )
     if kind and not is_another_food and last not in _NEVER_TO:
         shorter.append((last,))
     return next(filter(known, shorter), None)
 
 
-def _plain(text: str) -> Words:
+@lru_cache(maxsize=1000)
+def plain_words(text: str) -> Words:
+    """The words of `text` that say what food it is."""
     words = stems(text)
     plain = _rewrite(_rewrite(words, _SAME), _WITHOUT_PLAIN)
     while plain and plain[0] in ("and", "of"):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from pita_core.errors import PitaError
@@ -15,15 +15,31 @@ register_heif_opener()
 
 MAX_PIXELS = 80_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
-ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".avif", ".gif", ".bmp", ".tif", ".tiff")
+ENDINGS = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".webp",
+    ".heic",
+    ".heif",
+    ".avif",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+)
 # Encoders look at 224 pixels a side, so a large JPEG is decoded at a fraction of its size.
 _DECODED_SIZE = (640, 640)
+
+
+class BadPhoto(PitaError):
+    """One photo cannot be used, which need not stop the others."""
 
 
 def open_photo(file: Path | IO[bytes]) -> Image.Image:
     """The photo upright and in RGB, with any transparency laid on white."""
     name = Path(getattr(file, "name", "The photo")).name
-    too_large = PitaError(f"{name} has over {MAX_PIXELS // 10**6} megapixels. Scale it down.")
+    too_large = BadPhoto(f"{name} has over {MAX_PIXELS // 10**6} megapixels. Scale it down.")
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
@@ -36,7 +52,12 @@ def open_photo(file: Path | IO[bytes]) -> Image.Image:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, EOFError, SyntaxError) as error:
-        raise PitaError(f"{name} cannot be read as a photo: {error}") from error
+        why = (
+            "it is not JPEG, PNG, WebP, HEIC or the like"
+            if isinstance(error, UnidentifiedImageError)
+            else getattr(error, "strerror", None) or error
+        )
+        raise BadPhoto(f"{name} cannot be read as a photo: {why}.") from error
     if photo.mode.startswith("I;16"):  # Pillow's own conversion clips 16-bit grey to white
         photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:

@@ -44,7 +44,9 @@ def _filled_in(own: Portions, other: Portions, pieces: bool = True) -> Portions:
 def _table() -> dict[Words, Portions]:
     table: dict[Words, Portions] = {}
     for name in ("portions_extra.csv", "portions.csv"):
-        for row in csv.DictReader(files(__package__).joinpath(name).read_text("utf-8").splitlines()):
+        for row in csv.DictReader(
+            files(__package__).joinpath(name).read_text("utf-8").splitlines()
+        ):
             pieces = (piece.split("=") for piece in row["pieces"].split())
             density = float(row["density"]) if row["density"] else None
             found = Portions(row["food_group"], density, {unit: float(g) for unit, g in pieces})

@@ -48,16 +48,27 @@ _UNITS = {
     "centimeter": "cm centimeter centimetre",
     "millimeter": "mm",
 }
-PACKAGES = frozenset(listed("can tin jar package pkg packet pack bag box bottle carton container tub envelope sachet tube"))
+PACKAGES = frozenset(
+    listed(
+        "can tin jar package pkg packet pack bag box bottle carton container tub envelope sachet tube"
+    )
+)
 _PORTIONS = listed(
     "clove stick slice piece sprig bunch head stalk rib ear sheet pinch dash drop handful knob "
     "splash strip rasher loaf bulb cube square scoop jigger shot block bar wedge link leaf "
     "drizzle sprinkle sprinkling dollop squeeze grind grinding pat ball log glass recipe fillet basket"
 )
 _SPELLINGS = {spelt: unit for unit, text in _UNITS.items() for spelt in listed(text)}
-_SPELLINGS |= {unit: unit for unit in (*PACKAGES, *_PORTIONS)} | {"loaves": "loaf", "leaves": "leaf"}
+_SPELLINGS |= {unit: unit for unit in (*PACKAGES, *_PORTIONS)} | {
+    "loaves": "loaf",
+    "leaves": "leaf",
+}
 _NUMBER_WORDS = dict(
-    zip(listed("one two three four five six seven eight nine ten eleven twelve"), range(1, 13), strict=True),
+    zip(
+        listed("one two three four five six seven eight nine ten eleven twelve"),
+        range(1, 13),
+        strict=True,
+    ),
     half=0.5,
     dozen=12,
     couple=2,
@@ -67,9 +78,17 @@ _NUMBER_WORDS = dict(
 
 _NUMBER = (
     r"\d{1,4}(?: and | & |[ -])\d{1,2}/\d{1,2}(?!\d)|\d{1,2}/\d{1,2}(?!\d)|[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
-    r"|\d{0,6}[.,]\d{1,9}|\d{1,6}(?!\d)|(?:" + "|".join(_NUMBER_WORDS) + r")\b(?![ -](?:and|&|n|spice)\b)"
+    r"|\d{0,6}[.,]\d{1,9}|\d{1,6}(?!\d)|(?:"
+    + "|".join(_NUMBER_WORDS)
+    + r")\b(?![ -](?:and|&|n|spice)\b)"
 )
-_SIZE = "|".join(sorted(listed(KITCHEN["line"]["sizes"] + " packed lightly firmly loosely whole"), key=len, reverse=True))
+_SIZE = "|".join(
+    sorted(
+        listed(KITCHEN["line"]["sizes"] + " packed lightly firmly loosely whole"),
+        key=len,
+        reverse=True,
+    )
+)
 _UNIT = "|".join(map(re.escape, sorted(_SPELLINGS, key=len, reverse=True)))
 QUANTITY = re.compile(
     rf"(?P<low>{_NUMBER})(?:(?: ?- ?|-? to[ -]| or )(?P<high>{_NUMBER}))?(?![\d.,/]* ?%)"

@@ -10,13 +10,26 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pita_core.records import read_batches
 from pita_core.recipes.splits import DROPPED, TRAIN
+from pita_core.records import read_arrays, read_batches
 
 
 @dataclass(frozen=True)
 class Shelf:
     splits: Mapping[Path, NDArray[np.int8]]  # by book
+
+    @classmethod
+    def of(cls, books: Sequence[Path], splits_file: Path) -> "Shelf":
+        splits = read_arrays(splits_file) if books else {}
+        return cls({book: splits[book.name] for book in books})
+
+    def with_photos(
+        self, book: Path, columns: Sequence[str]
+    ) -> Iterator[tuple[dict[str, Any], int]]:
+        """The recipes of a book that are dishes, each with its split. `columns` includes `prints`."""
+        for batch, splits in self.batches(book, columns):
+            kept = (splits != DROPPED) & (np.asarray(pc.list_value_length(batch["prints"])) > 1)
+            yield from zip(batch.filter(kept).to_pylist(), splits[kept].tolist(), strict=True)
 
     def training(self, columns: Sequence[str]) -> Iterator[Any]:
         """Arrow batches of the recipes that may shape the vocabulary and the vectors."""
@@ -38,7 +51,9 @@ class Shelf:
         counts: Counter[str] = Counter()
         for batch in self.training(["spellings"]):
             tally = pc.value_counts(batch["spellings"].flatten())
-            counts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
+            counts.update(
+                dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True))
+            )
         return counts
 
     def fingerprints(self) -> dict[int, int]:

@@ -30,7 +30,10 @@ class Usage:
 
 
 def survey(
-    shelf: Shelf, ingredients: Sequence[Ingredient], find: Callable[[str], int | None], spellings: Mapping[str, int]
+    shelf: Shelf,
+    ingredients: Sequence[Ingredient],
+    find: Callable[[str], int | None],
+    spellings: Mapping[str, int],
 ) -> Usage:
     place = {ingredient.id: i for i, ingredient in enumerate(ingredients)}
     place_of = {spelling: place.get(find(spelling) or 0, -1) for spelling in spellings}
@@ -56,28 +59,42 @@ def survey(
             typical_grams=round(float(np.median(weights[i])), 2) if len(weights[i]) else 0.0,
             food_group=portions_of(name_key(ingredient.name)).food_group,
             spellings=[spelling for spelling, _ in written[i].most_common(_SPELLINGS)],
-            companions=[ingredients[common[j]].id for j in np.argsort(-telling[i])[:_COMPANIONS] if telling[i, j] > 0],
+            companions=[
+                ingredients[common[j]].id
+                for j in np.argsort(-telling[i])[:_COMPANIONS]
+                if telling[i, j] > 0
+            ],
             examples=examples[i],
         )
         for i, ingredient in enumerate(ingredients)
     ]
-    histograms = np.array([np.bincount(np.digitize(w, _GRAM_EDGES), minlength=AMOUNT_BINS) for w in weights])
+    histograms = np.array(
+        [np.bincount(np.digitize(w, _GRAM_EDGES), minlength=AMOUNT_BINS) for w in weights]
+    )
     return Usage(described, grams, _reduced(surprise), np.sqrt(histograms).astype(np.float32))
 
 
-def _tally(shelf: Shelf, place_of: Mapping[str, int], size: int) -> tuple[csr_array, list[list[str]]]:
+def _tally(
+    shelf: Shelf, place_of: Mapping[str, int], size: int
+) -> tuple[csr_array, list[list[str]]]:
     blocks = [csr_array((0, size), dtype=np.float32)]
     examples: list[list[str]] = [[] for _ in range(size)]
     for batch in shelf.training(["spellings", "grams", "lines"]):
         coded = batch["spellings"].flatten().dictionary_encode()
-        places = np.array([place_of[s] for s in coded.dictionary.to_pylist()], dtype=np.int32)[np.asarray(coded.indices)]
+        places = np.array([place_of[s] for s in coded.dictionary.to_pylist()], dtype=np.int32)[
+            np.asarray(coded.indices)
+        ]
         named = places >= 0
         recipes = np.asarray(pc.list_parent_indices(batch["spellings"]))[named]
         grams = np.asarray(batch["grams"].flatten())[named]
         blocks.append(csr_array((grams, (recipes, places[named])), shape=(len(batch), size)))
         lines = batch["lines"].flatten()
         for place, at in zip(*np.unique(places, return_index=True), strict=True):
-            if place >= 0 and len(examples[place]) < _EXAMPLES and (line := lines[at].as_py()) not in examples[place]:
+            if (
+                place >= 0
+                and len(examples[place]) < _EXAMPLES
+                and (line := lines[at].as_py()) not in examples[place]
+            ):
                 examples[place].append(line)
     return vstack(blocks, format="csr"), examples
 

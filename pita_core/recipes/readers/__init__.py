@@ -27,7 +27,9 @@ def read_recipes(path: Path, photos: Path | None = None) -> Iterator[Recipe | Fi
             return read_recipe1m(path / name, photos)
     if any(path.glob("metadata/dish_metadata_*.csv")):
         return read_nutrition5k(path, photos)
-    tables = [f for f in sorted(path.iterdir()) if f.name.lower().removesuffix(".gz").endswith(_TABLES)]
+    tables = [
+        f for f in sorted(path.iterdir()) if f.name.lower().removesuffix(".gz").endswith(_TABLES)
+    ]
     if len(tables) != 1:
         raise PitaError(
             f"{path} is neither Recipe1M's folder nor Nutrition5k's, and holds {len(tables)} "

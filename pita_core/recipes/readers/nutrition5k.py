@@ -25,7 +25,9 @@ def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Fin
     }
     imagery = (photos or folder / "imagery" / "realsense_overhead").absolute()
     files = sorted(folder.glob("metadata/dish_metadata_*.csv"))
-    for number, fields in enumerate(csv.reader(line for file in files for line in text_lines(file)), 1):
+    for number, fields in enumerate(
+        csv.reader(line for file in files for line in text_lines(file)), 1
+    ):
         while fields and not fields[-1].strip():
             fields.pop()
         if not fields:
@@ -34,14 +36,18 @@ def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Fin
         try:
             lines, total = _lines(fields), float(fields[2])
         except (ValueError, IndexError):
-            yield Finding(number, "Set aside: the row cannot be read", f"{dish} is not in Nutrition5k's shape")
+            yield Finding(
+                number, "Set aside: the row cannot be read", f"{dish} is not in Nutrition5k's shape"
+            )
             continue
         if fault := _fault(lines, total):
             yield Finding(number, f"Set aside: {fault}", dish)
             continue
         foods = tuple(line for line in lines if line.text not in _NOT_INGREDIENTS)
         if len(foods) < len(lines):
-            yield Finding(number, "Left out: an ingredient called 'deprecated' or 'plate only'", dish)
+            yield Finding(
+                number, "Left out: an ingredient called 'deprecated' or 'plate only'", dish
+            )
         if foods:
             # The data set has no `val`, so "train or val" lets part of its `train` serve.
             split = {"train": "train or val"}.get(splits.get(dish, ""), splits.get(dish, ""))

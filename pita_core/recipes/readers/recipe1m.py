@@ -18,7 +18,9 @@ _MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
 _FRACTIONS = frozenset(("12", "13", "14", "18", "23", "34", "38", "58", "78", "116"))
 _AMOUNT = re.compile(r"\d+(?:(?: ?- ?| to | )\d+){0,3}(?![\d./])")
 _SMALL_UNIT = re.compile(r" (?:oz|ounce|fl|fluid|g|gram|ml|inch|shrimp)s?\b|-", re.I)
-_PACKAGE_SIZE = re.compile(r"[ -](?:inch|(?:oz|ounces?)\.? (?:can|jar|package|pkg|bottle|box|bag))", re.I)
+_PACKAGE_SIZE = re.compile(
+    r"[ -](?:inch|(?:oz|ounces?)\.? (?:can|jar|package|pkg|bottle|box|bag))", re.I
+)
 _SINGULAR_UNIT = re.compile(
     r" (?:cup|c|teaspoon|tsp|tablespoon|tbsp|pound|lb|pint|quart|stick|can|bunch|head)\b"
     r"(?!\.? (?:whole )?(?:turkey|ham)(?:,|$))",
@@ -35,7 +37,9 @@ def with_slashes(line: str) -> str:
     def mended(number: re.Match[str]) -> str:
         after_a_whole_number = re.search(r"\d $", line[: number.start()])
         if number[0] in _FRACTIONS and (
-            not _PACKAGE_SIZE.match(rest) if after_a_whole_number else _takes_a_fraction(number[0], rest)
+            not _PACKAGE_SIZE.match(rest)
+            if after_a_whole_number
+            else _takes_a_fraction(number[0], rest)
         ):
             return f"{number[0][0]}/{number[0][1:]}"
         return number[0]
@@ -58,11 +62,13 @@ def read_recipe1m(path: Path, photos: Path | None) -> Iterator[Recipe | Finding]
     weighed = _by_id(folder / _NUTRITION, _weighed_lines)
     images = _by_id(folder / "layer2.json", lambda r: " ".join(i["id"] for i in r["images"]))
     roots = [photos.absolute()] if photos else [folder, folder / "images"]
-    for number, record in json_records(path):
+    for number, record in json_records(path, {"id": ()}):
         try:
             yield _recipe(number, record, names, weighed, images, roots, path.name == _NUTRITION)
         except _MALFORMED as error:
-            yield Finding(number, "Set aside: the row cannot be read", f"not Recipe1M's shape: {error!r}")
+            yield Finding(
+                number, "Set aside: the row cannot be read", f"not Recipe1M's shape: {error!r}"
+            )
 
 
 def _recipe(
@@ -78,18 +84,26 @@ def _recipe(
     if split not in ("", *SPLITS):
         raise ValueError(f"unknown partition {split}")
     written = [item["text"] for item in record["ingredients"]]
-    texts = [line.text for line in weighed[id]] if only_nutrition else list(map(with_slashes, written))
+    texts = (
+        [line.text for line in weighed[id]] if only_nutrition else list(map(with_slashes, written))
+    )
     found = names.get(id, "").split("\n")
     found = found if len(found) == len(texts) else [""] * len(texts)
     stated = weighed.get(id, [])
     # The nutrition file weighed "12 cup" as twelve cups, so such a line is weighed afresh.
-    grams = [
-        line.grams if only_nutrition or text == raw else None
-        for line, text, raw in zip(stated, texts, written, strict=False)
-    ] if len(stated) == len(texts) else [None] * len(texts)
+    grams = (
+        [
+            line.grams if only_nutrition or text == raw else None
+            for line, text, raw in zip(stated, texts, written, strict=False)
+        ]
+        if len(stated) == len(texts)
+        else [None] * len(texts)
+    )
     return Recipe(
         row=number,
-        lines=tuple(Line(t, name or None, g) for t, name, g in zip(texts, found, grams, strict=True)),
+        lines=tuple(
+            Line(t, name or None, g) for t, name, g in zip(texts, found, grams, strict=True)
+        ),
         id=str(id),
         title=record.get("title", "").strip(),
         steps=tuple(step["text"].strip() for step in record.get("instructions", ())),
@@ -101,11 +115,13 @@ def _recipe(
 def _by_id(path: Path, keep: Callable[[Any], T]) -> dict[str, T]:
     kept: dict[str, T] = {}
     record: Any
-    for number, record in json_records(path) if path.is_file() else ():
+    for number, record in json_records(path, {"id": ()}) if path.is_file() else ():
         try:
             kept[record["id"]] = keep(record)
         except _MALFORMED as error:
-            raise PitaError(f"Record {number} of {path.name} is not in Recipe1M's shape: {error!r}") from error
+            raise PitaError(
+                f"Record {number} of {path.name} is not in Recipe1M's shape: {error!r}"
+            ) from error
     return kept
 
 
@@ -128,5 +144,7 @@ def _weighed_lines(record: Any) -> list[Line]:
 
 def _photo(image: str, split: str, roots: list[Path]) -> Path:
     nested = Path(*image[:4], image)
-    places = [place for root in roots for place in (root / split / nested, root / nested, root / image)]
+    places = [
+        place for root in roots for place in (root / split / nested, root / nested, root / image)
+    ]
     return next((place for place in places if place.exists()), places[0])

@@ -18,7 +18,13 @@ from pita_core.tables import Row, read_table
 COLUMNS = {
     "id": ("recipe_id", "recipeid", "dish_id"),
     "title": ("name", "recipe_name", "recipe_title", "recipe", "dish"),
-    "ingredients": ("ingredient_lines", "ingredient_list", "recipeingredient", "lines", "cleaned_ingredients"),
+    "ingredients": (
+        "ingredient_lines",
+        "ingredient_list",
+        "recipeingredient",
+        "lines",
+        "cleaned_ingredients",
+    ),
     "instructions": ("directions", "steps", "method", "recipeinstructions", "preparation"),
     "image": ("images", "photo", "photos", "image_name", "image_path", "image_file", "picture"),
     "partition": ("split",),
@@ -97,7 +103,10 @@ def _items(cell: Any) -> list[Any]:
         return [line for line in text.splitlines() if line.strip()]
     with suppress(ValueError, RecursionError):
         return _items(json.loads(text))
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+    with (
+        suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
         return _items(ast.literal_eval(text))
     raise _BadRow(f"the list that begins {text[:40]!r} is neither JSON nor a Python literal")
 
@@ -117,7 +126,9 @@ def _photo(written: str, folders: tuple[Path, ...]) -> Path:
     given = Path(written.replace("\\", "/"))
     for folder in folders:
         for parent in (folder / given.parent, folder):
-            if found := _files_in(parent).get(given.name) or _files_in(parent).get(given.name.lower()):
+            if found := _files_in(parent).get(given.name) or _files_in(parent).get(
+                given.name.lower()
+            ):
                 return parent / found
     return folders[0] / PureWindowsPath(written).name
 

@@ -1,0 +1,42 @@
+"""The `pita` command: a thin skin over `Project`. Each command imports only what it needs."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from curation_app.cli import exchange, model, setup
+from curation_app.cli.shell import project_option
+from pita_core.errors import message_of
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@project_option
+@click.version_option(package_name="pita")
+@click.pass_context
+def pita(context: click.Context, folder: Path) -> None:
+    """Curate ingredient substitution groups, and retrain the photo-to-amounts model on them.
+
+    With no command, it opens the app.
+    """
+    context.obj = folder
+    if context.invoked_subcommand is None:
+        context.invoke(setup.serve, folder=folder)
+
+
+for module in (setup, exchange, model):
+    for command in module.COMMANDS:
+        pita.add_command(command)
+
+
+def main() -> None:
+    # POT would load torch to look for a backend, and PITA hands it NumPy arrays only.
+    os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        pita(prog_name="pita")
+    except Exception as error:
+        if os.environ.get("PITA_TRACEBACK"):
+            raise
+        sys.exit(f"Error: {message_of(error)}")

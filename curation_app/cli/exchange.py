@@ -1,0 +1,185 @@
+"""Commands that read and write files of recipes, decisions and groups."""
+
+from pathlib import Path
+
+import click
+
+from curation_app.cli.shell import (
+    PATH,
+    json_option,
+    opened,
+    print_json,
+    progress_bars,
+    project_option,
+    say,
+)
+from pita_core.errors import PitaError
+from pita_core.sources import Sources
+
+
+@click.command()
+@project_option
+@click.argument("file", type=PATH)
+@json_option
+def parse(folder: Path, file: Path, as_json: bool) -> None:
+    """Name and weigh each line of a text file. It needs no project."""
+    from pita_core.recipes.grams import weigh_line
+    from pita_core.tables import text_lines
+
+    lines = (line.rstrip("\r\n") for line in text_lines(file))
+    if as_json:
+        print_json(
+            [
+                {
+                    "line": line,
+                    "ingredients": [
+                        {"name": a.name, "grams": round(a.grams, 3), "basis": a.basis.name.lower()}
+                        for a in weigh_line(line)
+                    ],
+                }
+                for line in lines
+            ]
+        )
+        return
+    for line in lines:
+        click.echo(
+            f"{line}  ->  {'; '.join(f'{a.name}, {a.grams:.4g} g {a.basis.name.lower()}' for a in weigh_line(line)) or 'no ingredient'}"
+        )
+
+
+@click.command("import")
+@project_option
+@click.argument(
+    "what",
+    type=click.Choice(["decisions", "groups", "log", "recipes", "vectors", "ontology", "run"]),
+)
+@click.argument("file", type=PATH)
+@click.option("--photos", type=PATH, metavar="DIR", help="For recipes: where the photos are.")
+@click.option(
+    "--retrain-vectors",
+    is_flag=True,
+    help="For recipes: train Word2vec again, on all the project's text.",
+)
+def import_(
+    folder: Path, what: str, file: Path, photos: Path | None, retrain_vectors: bool
+) -> None:
+    """Bring a file into the project."""
+    project = opened(folder)
+    if what in ("recipes", "vectors"):
+        sources = (
+            Sources(recipes=file, photos=photos) if what == "recipes" else Sources(vectors=file)
+        )
+        with progress_bars() as progress:
+            reports = project.data.add(sources, retrain_vectors=retrain_vectors, progress=progress)
+        click.echo(
+            "\n".join(line for report in reports for line in report.lines())
+            or "The vectors are in use."
+        )
+        if fault := project.data.dataset().manifest.vectors_fault:
+            say(fault)
+    elif what == "run":
+        click.echo(f"Run {project.run_files.bring_home(file).id} is in the project.")
+    elif what == "ontology":
+        _list("Unknown names", project.partners.import_ontology(file))
+        click.echo("The ontology is in use.")
+    else:
+        imported = getattr(project.imports, what)(file)
+        click.echo(
+            f"Added {imported.added:,} rows as {imported.batch!r}."
+            if imported.added
+            else "Nothing new was added."
+        )
+        _list("Unknown names, left out", imported.unknown)
+        _list("Clashes with standing decisions", imported.clashes)
+
+
+def _list(heading: str, lines: list[str]) -> None:
+    if lines:
+        click.echo("\n  ".join([f"{heading}: {len(lines):,}", *lines]))
+
+
+@click.command("take-back")
+@project_option
+@click.argument("batch", required=False)
+def take_back(folder: Path, batch: str | None) -> None:
+    """Take back the import whose name contains BATCH. With none, list the imports."""
+    project = opened(folder)
+    found = [
+        candidate for candidate in project.imports.batches() if (batch or "") in candidate.name
+    ]
+    if batch is None:
+        click.echo(
+            "\n".join(f"{b.name} ({b.rows:,} rows)" for b in found)
+            or "There are no imports to take back."
+        )
+    elif len(found) == 1:
+        project.imports.take_back(found[0].name)
+        click.echo(f"Took back {found[0].name!r}.")
+    else:
+        raise PitaError(
+            f"{len(found)} imports have {batch!r} in their names. `pita take-back` lists them."
+        )
+
+
+@click.command()
+@project_option
+@click.argument(
+    "what",
+    type=click.Choice(["decisions", "groups", "log", "matrix", "group-matrix", "graph", "run"]),
+)
+@click.option(
+    "--out", type=PATH, metavar="FILE", required=True, help="Its ending picks the format."
+)
+@click.option("--run", help="For run: which one.  [default: the latest]")
+def export(folder: Path, what: str, out: Path, run: str | None) -> None:
+    """Write part of the project to a file."""
+    project = opened(folder)
+    if what == "run":
+        project.run_files.export(out, run)
+    elif what == "group-matrix":
+        project.exports.matrix(out, between_groups=True)
+    else:
+        getattr(project.exports, what)(out)
+    say(f"Wrote {out}.")
+
+
+@click.command()
+@project_option
+@click.option(
+    "--truth", type=PATH, metavar="CSV", required=True, help="The true groups: ingredient, group."
+)
+@click.option("--policy", type=click.Choice(["paper", "proposed", "guided"]), required=True)
+@click.option(
+    "--slip", type=click.FloatRange(0, 1), default=0.0, help="The share of wrong answers."
+)
+@click.option("--stubborn", is_flag=True, help="Be wrong about the same pairs each time.")
+@click.option(
+    "--answers",
+    type=click.IntRange(0),
+    help="Stop after so many.  [default: at most as many as paper]",
+)
+@click.option("--seed", type=int, default=0)
+@json_option
+def simulate(
+    folder: Path,
+    truth: Path,
+    policy: str,
+    slip: float,
+    stubborn: bool,
+    answers: int | None,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Play an annotator who knows the true groups. Nothing is stored."""
+    score = opened(folder).simulate(
+        truth, policy, slip=slip, answers=answers, seed=seed, stubborn=stubborn
+    )[-1]
+    if as_json:
+        print_json(score)
+    else:
+        click.echo(
+            f"{score.answers:,} answers: precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}"
+        )
+
+
+COMMANDS = (parse, import_, take_back, export, simulate)

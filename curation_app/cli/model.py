@@ -1,0 +1,235 @@
+"""Commands that train, score and use the model."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from curation_app.cli.shell import (
+    PATH,
+    json_option,
+    opened,
+    print_json,
+    progress_bars,
+    project_option,
+    say,
+)
+from pita_core.errors import PitaError
+from pita_core.model.settings import DEFAULT, ENCODERS, METHODS, Settings
+
+if TYPE_CHECKING:
+    from pita_core.model.reports import Table
+    from pita_core.model.scores import Scores
+
+_split_option = click.option(
+    "--split",
+    type=click.Choice(["val", "test"]),
+    default="val",
+    show_default=True,
+    help="test is the final report.",
+)
+_seed_option = click.option("--seed", type=int, default=0, show_default=True)
+_epochs_option = click.option("--epochs", type=int, help="The most epochs for any stage.")
+
+
+@click.command()
+@project_option
+@click.option(
+    "--method", default=DEFAULT, show_default=True, metavar="NAME", help=", ".join(METHODS)
+)
+@click.option(
+    "--encoder",
+    type=click.Choice(list(ENCODERS)),
+    help="[default: siglip2, or resnet50 for the paper's methods]",
+)
+@click.option("--fine-tune", is_flag=True, help="Train the image encoder too, as the paper does.")
+@_seed_option
+@_epochs_option
+@click.option("--share", type=float, default=1.0, help="Train on this share of the dishes.")
+@json_option
+def train(folder: Path, as_json: bool, **settings: Any) -> None:
+    """Retrain on today's groups, and score val: what the button does."""
+    project = opened(folder)
+    with progress_bars() as progress:
+        scores = project.runs.train(Settings(**settings), progress)
+    _print_scores(scores, as_json)
+    if not as_json:
+        click.echo(project.evaluation.compare(scores.run).differences[0].sentence)
+
+
+@click.command()
+@project_option
+@click.argument("run", required=False)
+@_split_option
+@click.option("--recipes", type=PATH, help="Score these dishes instead of the project's.")
+@click.option(
+    "--photos", type=PATH, metavar="DIR", help="Where their photos are, if not beside them."
+)
+@json_option
+def evaluate(
+    folder: Path,
+    run: str | None,
+    split: str,
+    recipes: Path | None,
+    photos: Path | None,
+    as_json: bool,
+) -> None:
+    """Score RUN, the latest by default, under today's yardstick."""
+    evaluation = opened(folder).evaluation
+    with progress_bars() as progress:
+        scores = (
+            evaluation.on_other_dishes(recipes, photos, run, progress)
+            if recipes
+            else evaluation.scores(run, split, progress)
+        )
+    _print_scores(scores, as_json)
+
+
+@click.command()
+@project_option
+@click.argument("run", required=False)
+@click.argument("other", required=False)
+@_split_option
+@click.option("--out", type=PATH, metavar="FILE", help="Also write it as .csv, .md or .tex.")
+@json_option
+def compare(
+    folder: Path, run: str | None, other: str | None, split: str, out: Path | None, as_json: bool
+) -> None:
+    """Compare RUN with OTHER under RUN's yardstick; by default the last two."""
+    from pita_core.model.reports import notes_on, table_of, write_report
+
+    comparison = opened(folder).evaluation.compare(run, other, split)
+    if out:
+        write_report(out, table_of(comparison), notes_on(comparison))
+    if as_json:
+        print_json(vars(comparison) | {"verdict": comparison.differences[0].verdict})
+    else:
+        click.echo("\n".join([_aligned(table_of(comparison)), *notes_on(comparison)]))
+
+
+@click.command()
+@project_option
+@click.option("--delete", metavar="RUN", help="Delete this run.")
+def runs(folder: Path, delete: str | None) -> None:
+    """List the runs, the newest first."""
+    project = opened(folder)
+    if delete:
+        project.runs.delete(delete)
+    rows = [
+        [
+            r.id,
+            f"{datetime.fromtimestamp(r.request.at):%Y-%m-%d %H:%M}",
+            r.request.by,
+            r.request.settings.title,
+            r.outcome().status,
+        ]
+        for r in project.runs.all()
+    ]
+    click.echo(
+        _aligned([["Run", "Started", "By", "Method", "Status"], *rows])
+        if rows
+        else "There are no runs."
+    )
+
+
+@click.command()
+@project_option
+@click.argument("photos", metavar="PHOTO...", type=PATH, nargs=-1, required=True)
+@click.option("--run", help="[default: the latest]")
+@click.option(
+    "--total", type=float, default=1000.0, show_default=True, help="The dish's weight in grams."
+)
+@json_option
+def predict(
+    folder: Path, photos: tuple[Path, ...], run: str | None, total: float, as_json: bool
+) -> None:
+    """Ingredients and amounts for photos, or folders of them."""
+    from curation_app.project.predict import photos_in
+    from pita_core.recipes.photos import BadPhoto
+
+    project = opened(folder)
+    run, results, skipped = project.runs.get(run).id, [], []
+    for photo in list(photos_in(photos)):
+        try:
+            portions = project.predict(photo, run, total)
+        except BadPhoto as error:
+            skipped.append(str(error))
+            continue
+        results.append({"photo": str(photo), "ingredients": portions})
+        if not as_json:
+            click.echo("\n".join([str(photo), *(f"{p.grams:>8.1f} g  {p.name}" for p in portions)]))
+    if not results:
+        raise PitaError("\n".join(skipped))
+    for why in skipped:
+        say(f"Skipped: {why}")
+    if as_json:
+        print_json(results)
+
+
+@click.command()
+@project_option
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="FILE",
+    help="The table, as .md, .csv or .tex.  [default: table-2.md in the project]",
+)
+@click.option("--split", type=click.Choice(["val", "test"]), default="test", show_default=True)
+@_seed_option
+@_epochs_option
+@json_option
+def reproduce(
+    folder: Path, out: Path | None, split: str, seed: int, epochs: int | None, as_json: bool
+) -> None:
+    """Train and score every row of the paper's Table II, and the default."""
+    from pita_core.model.reports import REPORT_ENDINGS, table_of_methods, write_report
+
+    project = opened(folder)
+    out = out or project.folder / "table-2.md"
+    if out.suffix.lower() not in REPORT_ENDINGS:
+        raise PitaError(f"{out.name} must end in {', '.join(REPORT_ENDINGS)}.")
+    wanted = [
+        *(Settings(name) for name in METHODS if name != DEFAULT),
+        Settings("ie-re-id-ap-wass", "siglip2"),
+        Settings(),
+    ]
+    checked = [
+        project.runs.check(replace(settings, seed=seed, epochs=epochs)) for settings in wanted
+    ]
+    with progress_bars() as progress:
+        trained = {
+            settings.title: project.runs.train(settings, progress).run for settings in checked
+        }
+    scores = {title: project.evaluation.scores(run, split) for title, run in trained.items()}
+    table, notes = table_of_methods(scores)
+    write_report(out, table, notes)
+    say(f"Wrote {out}.")
+    if as_json:
+        print_json(scores)
+    else:
+        click.echo("\n".join([_aligned(table), *notes]))
+
+
+def _print_scores(scores: "Scores", as_json: bool) -> None:
+    from pita_core.model.reports import table_of_methods
+
+    if as_json:
+        return print_json(scores)
+    table, notes = table_of_methods({f"Run {scores.run}": scores})
+    if scores.mapped_mass is not None:
+        notes.append(f"The vocabulary names {scores.mapped_mass:.1%} of their mass.")
+    notes += [f"{what}: {count:,}." for what, count in (scores.left_out or {}).items() if count]
+    return click.echo("\n".join([_aligned(table), *notes]))
+
+
+def _aligned(table: "Table") -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in table
+    )
+
+
+COMMANDS = (train, evaluate, compare, runs, predict, reproduce)

@@ -1,0 +1,207 @@
+"""Scoring and comparing runs. The scoring code loads only when a figure is not stored yet."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import TYPE_CHECKING
+
+from curation_app.project.run import PREDICTIONS, RESULT, UPPER_BOUND, WEIGHTS, Run
+from curation_app.project.topic import Topic
+from pita_core.curation.decisions import Standing
+from pita_core.curation.snapshot import Snapshot
+from pita_core.errors import PitaError
+from pita_core.files import read_json, write_json
+from pita_core.model.scores import Recall, Scores
+from pita_core.model.settings import DEFAULT
+from pita_core.model.verdict import Comparison
+from pita_core.progress import Progress, silent
+from pita_core.recipes.dish import Dish
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from pita_core.model.mistakes import Confusion, Mistakes
+    from pita_core.model.yardstick import Yardstick
+
+# The least noise between seeds that a verdict allows for, as a share of the figure.
+_SEED_NOISE = {DEFAULT: 0.004}
+_OTHER_SEED_NOISE = 0.015
+
+
+class Evaluation(Topic):
+    def scores(
+        self, run: str | None = None, split: str = "val", progress: Progress = silent
+    ) -> Scores:
+        """A run, the latest by default, under today's yardstick. Asking for `test` is the final report."""
+        from pita_core.model.yardstick import Yardstick
+
+        found = self._run(run)
+        if split not in ("val", "test"):
+            raise PitaError("A run is scored on val or on test.")
+        snapshot, dishes = self._today()
+        recall = read_json(found.folder / RESULT)["recall"].get(split)
+        return self._scores(
+            found, Yardstick.of(snapshot, dishes, split), recall and Recall(**recall), progress
+        )
+
+    def on_other_dishes(
+        self,
+        recipes: Path | str,
+        photos: Path | str | None = None,
+        run: str | None = None,
+        progress: Progress = silent,
+    ) -> Scores:
+        """A run on dishes from outside the project, whose names are mapped onto its vocabulary."""
+        from pita_core.model.yardstick import Yardstick
+        from pita_core.other_dishes import read_other_dishes
+
+        found = self._run(run)
+        with self._state.current() as now:
+            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
+        other = read_other_dishes(
+            Path(recipes), Path(photos) if photos else None, dataset, snapshot, progress
+        )
+        yardstick = Yardstick(
+            snapshot,
+            other.dishes,
+            [dish for dish in dataset.dishes if dish.split == "train"],
+            Path(recipes).name,
+        )
+        return replace(
+            self._scores(found, yardstick, None, progress),
+            mapped_mass=other.mapped_mass,
+            left_out=other.left_out,
+        )
+
+    def compare(
+        self, run: str | None = None, other: str | None = None, split: str = "val"
+    ) -> Comparison:
+        """A run beside another, by default the one before it, and photo-blind, under its yardstick."""
+        found = self._run(run)
+        return self._comparison(found, self._run(other) if other else self._previous(found), split)
+
+    def mistakes(self, run: str | None = None) -> "Mistakes":
+        """Where a run is wrong on `val`, under its own yardstick."""
+        from pita_core.model.mistakes import Mistakes
+        from pita_core.model.yardstick import Yardstick
+
+        found = self._run(run)
+        yardstick = Yardstick.of(found.snapshot, found.dataset.dishes, "val")
+        return Mistakes(yardstick, self._predicted(found, yardstick.dishes, silent))
+
+    def still_open(self, confusions: Sequence["Confusion"], count: int) -> list["Confusion"]:
+        """The first so many whose pairs nobody has decided, and that are still in different groups."""
+        kept = []
+        with self._state.current() as now:
+            for confusion in confusions:
+                pair = now.vocabulary.pair(
+                    now.vocabulary.id_of(confusion.a), now.vocabulary.id_of(confusion.b)
+                )
+                if (
+                    pair
+                    and now.ledger.standing(pair) is Standing.OPEN
+                    and not now.ledger.groups.together(pair)
+                ):
+                    kept.append(confusion)
+                if len(kept) == count:
+                    break
+        return kept
+
+    def first_scores(self, run: Run, recall: Recall | None) -> Scores:
+        """What a run reports when it ends: `val`, under its own yardstick."""
+        from pita_core.model.yardstick import Yardstick
+
+        return self._scores(
+            run, Yardstick.of(run.snapshot, run.dataset.dishes, "val"), recall, silent
+        )
+
+    def prepare_comparison(self, run: Run) -> None:
+        with suppress(PitaError):  # a damaged earlier run must not fail this one
+            self._comparison(run, self._previous(run), "val")
+
+    def _scores(
+        self, run: Run, yardstick: "Yardstick", recall: Recall | None, progress: Progress
+    ) -> Scores:
+        from pita_core.model.predictions import Predictions
+
+        baselines = {"photo_blind": yardstick.metrics(yardstick.photo_blind)}
+        if (run.folder / UPPER_BOUND).exists() and (
+            bound := Predictions.load(run.folder / UPPER_BOUND).of(yardstick.dishes)
+        ) is not None:
+            baselines["upper_bound"] = yardstick.metrics(bound)
+        metrics = yardstick.metrics(
+            self._predicted(run, yardstick.dishes, progress), on_groups=run.on_groups
+        )
+        return Scores(run.id, yardstick.split, len(yardstick.dishes), metrics, baselines, recall)
+
+    def _comparison(self, run: Run, other: Run | None, split: str) -> Comparison:
+        stored = run.folder / f"comparison-{split}-{other.id if other else 'alone'}.json"
+        if split not in ("val", "test"):
+            raise PitaError("Runs are compared on val or on test.")
+        if stored.exists():
+            return Comparison.from_json(read_json(stored))
+        from pita_core.model.comparison import Entrant, compare
+        from pita_core.model.yardstick import Yardstick
+
+        yardstick = Yardstick.of(run.snapshot, run.dataset.dishes, split)
+        entrants = [
+            Entrant(
+                r.title,
+                self._predicted(r, yardstick.dishes, silent),
+                r.on_groups,
+                self._seed_noise(r),
+                r.scores().metrics.emd if split == "val" else None,
+            )
+            for r in filter(None, (run, other))
+        ]
+        comparison = compare(yardstick, entrants)
+        write_json(stored, asdict(comparison))
+        return comparison
+
+    def _predicted(self, run: Run, dishes: Sequence[Dish], progress: Progress) -> "csr_array":
+        """What the run stored or, for dishes that it has not seen, what its model says now."""
+        from pita_core.model.predictions import Predictions
+
+        if (stored := Predictions.load(run.folder / PREDICTIONS).of(dishes)) is not None:
+            return stored
+        from pita_core.model.trained import Trained
+
+        return Trained.load(run.folder / WEIGHTS).of_dishes(
+            dishes, self._state.folder / "features", progress
+        )
+
+    def _seed_noise(self, run: Run) -> float:
+        """Measured, where three runs or more differ from this one in their seed alone."""
+
+        def recipe(r: Run) -> object:
+            return replace(r.request.settings, seed=0), r.request.dataset, r.request.decisions
+
+        alike = {
+            r.request.settings.seed: r
+            for r in Run.all_in(self._state.folder)
+            if recipe(r) == recipe(run) and r.is_finished
+        }
+        emds = [r.scores().metrics.emd_group for r in alike.values()]
+        measured = stdev(emds) / fmean(emds) if len(emds) >= 3 and any(emds) else 0.0
+        return max(measured, _SEED_NOISE.get(run.request.settings.method, _OTHER_SEED_NOISE))
+
+    def _previous(self, run: Run) -> Run | None:
+        return next(
+            (
+                r
+                for r in Run.all_in(self._state.folder)
+                if r.request.at < run.request.at and r.is_finished
+            ),
+            None,
+        )
+
+    def _run(self, id: str | None) -> Run:
+        self._researcher()
+        return Run.finished(self._state.folder, id)
+
+    def _today(self) -> tuple[Snapshot, list[Dish]]:
+        with self._state.current() as now:
+            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
+        return snapshot, dataset.dishes

@@ -1,0 +1,165 @@
+"""Starting runs, and keeping their history."""
+
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import datetime
+
+from filelock import FileLock
+
+from curation_app.jobs import Status
+from curation_app.project.evaluation import Evaluation
+from curation_app.project.run import (
+    PREDICTIONS,
+    REQUEST,
+    RESULT,
+    SNAPSHOT,
+    UPPER_BOUND,
+    WEIGHTS,
+    Request,
+    Run,
+)
+from curation_app.project.topic import Topic
+from pita_core.curation.decisions import VERDICTS, Kind, new_id
+from pita_core.curation.snapshot import Snapshot
+from pita_core.errors import PitaError
+from pita_core.files import write_json
+from pita_core.model.needs import check_needs
+from pita_core.model.scores import Scores
+from pita_core.model.settings import Settings
+from pita_core.progress import Progress, Step, silent
+
+
+class Runs(Topic):
+    def all(self) -> list[Run]:
+        """The newest first."""
+        return Run.all_in(self._state.folder)
+
+    def get(self, id: str | None = None) -> Run:
+        """A finished run; the latest by default."""
+        return Run.finished(self._state.folder, id)
+
+    def running(self) -> Run | None:
+        return next((run for run in self.all() if run.outcome().status is Status.RUNNING), None)
+
+    def check(self, settings: Settings) -> Settings:
+        """Say before it starts if the project lacks what `settings` need."""
+        settings = settings.checked()
+        with self._state.current() as now:
+            dataset = now.pantry.dataset
+        check_needs(dataset, settings)
+        return settings
+
+    def start(self, settings: Settings | None = None) -> Run:
+        """Freeze a snapshot and train on it in a worker process, at low priority."""
+        return self._begin(
+            settings or Settings(), lambda run: run.launch("train", str(self._state.folder), run.id)
+        )
+
+    def train(self, settings: Settings | None = None, progress: Progress = silent) -> Scores:
+        """Freeze a snapshot, train on it in this process, and score `val`."""
+        from pita_core.model.device import among_peers, rank_and_count
+
+        settings = settings or Settings()
+        with among_peers():
+            if rank_and_count()[0]:
+                self._assist(settings)
+                raise SystemExit(0)
+            return self.carry_out(self._begin(settings, Run.claim), progress)
+
+    def carry_out(self, run: Run, progress: Progress = silent) -> Scores:
+        """The work of a run that has begun."""
+        self._researcher()
+        with run.running(progress) as report:
+            report(Step("Loading"))
+            from pita_core.model.device import best_device, describe
+            from pita_core.model.training import train
+
+            write_json(run.folder / "device.json", describe(best_device()))
+            result = train(
+                run.dataset,
+                run.snapshot,
+                run.request.settings,
+                self._state.folder / "features",
+                self._state.folder / "cache" / "stages",
+                report,
+            )
+            assert result
+            result.model.save(run.folder / WEIGHTS)
+            result.predictions.save(run.folder / PREDICTIONS)
+            if result.upper_bound:
+                result.upper_bound.save(run.folder / UPPER_BOUND)
+            report(Step("Scoring"))
+            evaluation, recall = (
+                Evaluation(self._state, self._who),
+                {split: asdict(found) for split, found in result.recall.items()},
+            )
+            scores = evaluation.first_scores(run, result.recall.get("val"))
+            write_json(run.folder / RESULT, {"scores": asdict(scores), "recall": recall})
+            evaluation.prepare_comparison(run)
+        return scores
+
+    def cancel(self) -> None:
+        self._researcher()
+        if run := self.running():
+            run.cancel()
+
+    def delete(self, id: str) -> None:
+        self._researcher()
+        run = next((run for run in self.all() if run.id == id), None)
+        if run is None or run.outcome().status is Status.RUNNING:
+            raise PitaError(
+                f"Run {id} is still running; cancel it first." if run else f"There is no run {id}."
+            )
+        (run.folder / REQUEST).unlink()
+        shutil.rmtree(run.folder)
+
+    def decisions_since(self, run: Run) -> int:
+        """Approvals, rejections and undos that the run's snapshot does not have."""
+        with self._state.current() as now:
+            later = list(now.ledger.rows.values())[run.request.decisions :]
+        return sum(row.kind in (*VERDICTS, Kind.UNDO, Kind.SET_ASIDE) for row in later)
+
+    def _begin(self, settings: Settings, own: Callable[[Run], None]) -> Run:
+        person, settings = self._researcher(), self.check(settings)
+        with FileLock(self._state.folder / ".runs.lock"):
+            if running := self.running():
+                raise PitaError(
+                    f"Run {running.id} is still going, and there is one at a time. Wait for it, or cancel it."
+                )
+            with self._state.current() as now:
+                snapshot, dataset = Snapshot.of(now.ledger), now.settings.dataset
+            run = Run(self._state.folder / "runs" / f"{datetime.now():%m%d-%H%M}-{new_id()[:4]}")
+            snapshot.save(run.folder / SNAPSHOT)
+            run.claim()  # before the request, which makes it a run that others can see
+            write_json(
+                run.folder / REQUEST,
+                asdict(
+                    Request(
+                        self._state.project_id,
+                        dataset,
+                        person.name,
+                        time.time(),
+                        snapshot.decisions,
+                        settings,
+                    )
+                ),
+            )
+            own(run)
+        return run
+
+    def _assist(self, settings: Settings) -> None:
+        """What the other processes under `torchrun` do. Their stages know no decisions."""
+        from pita_core.model.training import train
+
+        with self._state.current() as now:
+            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
+        train(
+            dataset,
+            snapshot,
+            self.check(settings),
+            self._state.folder / "features",
+            self._state.folder / "cache" / "stages",
+            silent,
+        )

@@ -1,0 +1,155 @@
+"""Predict: a photo in, ingredients and amounts out."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from curation_app.figures.model import amounts_of
+from curation_app.project import Project
+from curation_app.project.predict import Portion
+from curation_app.views.downloads import download_button
+from curation_app.views.feedback import act, plain, show_feedback, show_step
+from pita_core.model.settings import ENCODERS
+from pita_core.pretrained import bytes_downloaded
+from pita_core.recipes.photos import BadPhoto, open_photo
+from pita_core.tables import write_table
+
+_MOST_PHOTOS, _MOST_MEGABYTES = 20, 50
+_COLUMNS = {
+    "Grams": st.column_config.NumberColumn(format="%.1f"),
+    "Confidence": st.column_config.ProgressColumn(
+        min_value=0, max_value=1, format="%.2f", width=110
+    ),
+    "Substitutes": st.column_config.TextColumn(width="medium"),
+}
+
+
+def draw(project: Project) -> None:
+    st.title("Predict", anchor=False)
+    show_feedback(project)
+    run = next((run for run in project.runs.all() if run.is_finished), None)
+    if run is None:
+        _no_run(project)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source = st.segmented_control(
+            "Photos", ["Upload", "Camera"], default="Upload", required=True
+        )
+        total = (
+            st.number_input(
+                "The dish's weight in grams, if you know it",
+                1.0,
+                1e6,
+                None,
+                50.0,
+                "%.0f",
+                placeholder="1000",
+                width=300,
+            )
+            or 1000.0
+        )
+    if source == "Camera":
+        files = [taken] if (taken := st.camera_input("Take a photo of the dish", width=520)) else []
+    else:
+        files = st.file_uploader(
+            "Photos of dishes", accept_multiple_files=True, max_upload_size=_MOST_MEGABYTES
+        )
+    st.caption(
+        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, {ENCODERS[run.request.settings.encoder]}."
+    )
+    if len(files) > _MOST_PHOTOS:
+        st.warning(f"Only the first {_MOST_PHOTOS} are shown. `pita predict` takes any number.")
+    rows: list[tuple[object, ...]] = []
+    for file in files[:_MOST_PHOTOS]:
+        try:
+            photo = open_photo(file)
+        except BadPhoto as error:
+            st.error(plain(str(error)))
+            continue
+        portions = [
+            replace(p, grams=p.grams * total / 1000)
+            for p in _predicted(project, file, run.id, run.request.settings.encoder)
+        ]
+        rows += [
+            (
+                file.name,
+                p.name,
+                round(p.grams, 1),
+                p.confidence and round(p.confidence, 3),
+                "; ".join(p.substitutes),
+            )
+            for p in portions
+        ]
+        photo.thumbnail((720, 720))
+        with st.container(border=True):
+            left, middle, right = st.columns([2, 3, 4], gap="medium")
+            left.image(photo, plain(file.name), width="stretch")
+            middle.plotly_chart(
+                amounts_of({"Predicted": {p.name: p.grams for p in portions}}),
+                key=file.file_id,
+                config={"displayModeBar": False},
+            )
+            table = [
+                {
+                    "Ingredient": p.name,
+                    "Grams": p.grams,
+                    "Confidence": p.confidence,
+                    "Substitutes": ", ".join(p.substitutes[:8]),
+                }
+                for p in portions
+            ]
+            right.dataframe(
+                table, column_config=_COLUMNS, hide_index=True, height="content", placeholder="–"
+            )
+    if rows:
+        with st.container(horizontal=True):
+            for name in ("prediction.csv", "prediction.json"):
+                download_button(
+                    name,
+                    lambda path: write_table(
+                        path, ["photo", "ingredient", "grams", "confidence", "substitutes"], rows
+                    ),
+                )
+
+
+def _predicted(project: Project, file: UploadedFile, run: str, encoder: str) -> list[Portion]:
+    """Worked out once for each photo and state of the groups, with a word on any download."""
+    kept: dict[object, list[Portion]] = st.session_state.setdefault("predicted", {})
+    key = (file.file_id, run, project.version())
+    if key not in kept:
+        file.seek(0)
+        note, before = st.empty(), bytes_downloaded(ENCODERS[encoder])
+        with st.spinner("Looking at the photo"), ThreadPoolExecutor(1) as pool:
+            working = pool.submit(project.predict, file, run)
+            while wait([working], timeout=0.5).not_done:
+                if (so_far := bytes_downloaded(ENCODERS[encoder])) > before:
+                    note.info(
+                        f"Downloading the image encoder, once: {so_far / 1e6:,.0f} MB so far."
+                    )
+        note.empty()
+        kept[key] = working.result()
+    return kept[key]
+
+
+def _no_run(project: Project) -> None:
+    if running := project.runs.running():
+
+        @st.fragment(run_every=1)
+        def wait_for_it() -> None:
+            if not project.runs.running():
+                st.rerun()
+            show_step(running.steps())
+
+        st.info("The first model is being trained.")
+        wait_for_it()
+    elif project.who().is_researcher:
+        st.info("Predicting needs a trained model, and there is none yet.")
+        for failed in project.runs.all()[:1]:
+            st.error(
+                plain(f"Run {failed.id}: {failed.outcome().status}. {failed.outcome().reason}")
+            )
+        st.button("Train one now", type="primary", on_click=act, args=[project.runs.start])
+    else:
+        st.info("Predicting needs a trained model. Ask a researcher to train one.")

@@ -1,0 +1,36 @@
+"""The process behind a page's long jobs: `python -m curation_app.worker train|import PROJECT JOB`."""
+
+import sys
+from pathlib import Path
+
+import psutil
+
+from curation_app.jobs import Job
+from curation_app.project import Project, Sources
+from curation_app.project.run import Run
+from pita_core.files import read_json
+from pita_core.progress import silent
+
+
+def main(kind: str, folder: str, job: str) -> None:
+    psutil.Process().nice(
+        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19)
+    )  # reviewing comes first
+    project = Project.open(folder)
+    if kind == "train":
+        project.runs.carry_out(Run(project.folder / "runs" / job))
+        return
+    importing = Job(project.folder / "cache" / job)
+    request = read_json(importing.folder / "request.json")
+    sources = Sources(
+        **{
+            key: Path(value) if isinstance(value, str) else value
+            for key, value in request["sources"].items()
+        }
+    )
+    with importing.running(silent) as progress:
+        project.data.add(sources, retrain_vectors=request["retrain_vectors"], progress=progress)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

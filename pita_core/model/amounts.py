@@ -1,0 +1,52 @@
+"""Amounts of ingredients in dishes, as sparse matrices whose rows add up to 1000 g."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pita_core.recipes.dish import Dish
+
+TOTAL = 1000.0  # the paper's C
+
+
+def amounts_by_id(dishes: Sequence[Dish]) -> csr_array:
+    """Shape (dishes, ids), in grams as the recipes give them."""
+    ends = np.cumsum([0, *(len(dish.ingredients) for dish in dishes)])
+    ids = np.array([id for dish in dishes for id in dish.ingredients], dtype=np.int64)
+    grams = np.array([grams for dish in dishes for grams in dish.grams], dtype=np.float64)
+    return csr_array((grams, ids, ends), shape=(len(dishes), int(ids.max(initial=0)) + 1))
+
+
+def regrouped(amounts: csr_array, new_column: NDArray[Any], columns: int) -> csr_array:
+    """Add each column to its `new_column`, or drop it for -1, and scale each row to `TOTAL`."""
+    entries = amounts.tocoo()
+    to = new_column[entries.col]
+    kept = (to >= 0) & (entries.data > 0)
+    result = csr_array(
+        (entries.data[kept].astype(np.float64), (entries.row[kept], to[kept])),
+        shape=(amounts.shape[0], columns),
+    )
+    result.data *= TOTAL / np.repeat(result.sum(axis=1), np.diff(result.indptr))
+    return result
+
+
+def photo_blind(training: csr_array, dishes: int) -> csr_array:
+    """For every dish, the ten most frequent training ingredients at their mean amounts."""
+    counts = (training > 0).sum(axis=0)
+    top = np.argsort(-counts, kind="stable")[:10]
+    top = np.sort(top[counts[top] > 0])
+    means = training.sum(axis=0)[top]
+    ends = np.arange(dishes + 1) * len(top)
+    return csr_array(
+        (np.tile(TOTAL * means / means.sum(), dishes), np.tile(top, dishes), ends),
+        shape=(dishes, training.shape[1]),
+    )
+
+
+def row_of(amounts: csr_array, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The columns that a row has, and its amounts of them."""
+    span = slice(amounts.indptr[row], amounts.indptr[row + 1])
+    return amounts.indices[span], amounts.data[span]

@@ -1,0 +1,1 @@
+"""The default method: kernel regression, then small networks that know the groups."""

@@ -1,0 +1,114 @@
+"""The dishes as a model sees them: one row a photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from pita_core.curation.snapshot import Snapshot
+from pita_core.errors import PitaError
+from pita_core.hashing import digest, name_for
+from pita_core.model.needs import FEWEST_DISHES
+from pita_core.model.yardstick import amounts_under
+from pita_core.recipes.dish import Dish
+
+_HELD_BACK = 10  # one training dish in so many
+_MOST_HELD_BACK = 2000
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Every photo of the training dishes, and the first of each other dish."""
+
+    dishes: list[Dish]
+    dish: list[int]  # by row
+    photo: list[int]  # by row: which of its dish's photos
+    amounts: csr_array  # (rows, ingredients)
+
+    @classmethod
+    def of(cls, dishes: Sequence[Dish], snapshot: Snapshot, share: float = 1.0) -> "Examples":
+        kept = [
+            d
+            for d in dishes
+            if d.split != "train" or digest(f"share {d.prints}".encode()) % 1000 < 1000 * share
+        ]
+        rows = [
+            (i, photo)
+            for i, dish in enumerate(kept)
+            for photo in range(len(dish.photo_keys) if dish.split == "train" else 1)
+        ]
+        dish, photo = [i for i, _ in rows], [photo for _, photo in rows]
+        examples = cls(kept, dish, photo, amounts_under(snapshot, kept)[dish])
+        if (count := len({dish[row] for row in examples.rows("train").tolist()})) < FEWEST_DISHES:
+            raise PitaError(
+                f"Training needs at least {FEWEST_DISHES} training dishes with a photo and amounts, and there are {count}. Add recipes that have both."
+            )
+        return examples
+
+    @cached_property
+    def keys(self) -> list[int]:
+        return [
+            self.dishes[dish].photo_keys[photo]
+            for dish, photo in zip(self.dish, self.photo, strict=True)
+        ]
+
+    def path(self, row: int) -> Path:
+        return Path(self.dishes[self.dish[row]].photos[self.photo[row]])
+
+    def rows(self, *splits: str, weighed: bool = True) -> Tensor:
+        """Those of some splits; only of dishes with sure amounts, if `weighed`."""
+        wanted = np.array(
+            [dish.split in splits and (dish.weighed or not weighed) for dish in self.dishes],
+            dtype=bool,
+        )[self.dish]
+        return torch.from_numpy(
+            np.flatnonzero(wanted & ((np.diff(self.amounts.indptr) > 0) | (not weighed)))
+        )
+
+    def fit_and_held_back(self, *, weighed: bool = True) -> tuple[Tensor, Tensor]:
+        """The training rows, less the slice on which training stops early, and that slice."""
+        rows = self.rows("train", weighed=weighed)
+        is_held = torch.from_numpy(self._is_held_back[self.dish])[rows]
+        return rows[~is_held], rows[is_held]
+
+    @cached_property
+    def photos_key(self) -> str:
+        return name_for(
+            np.array(self.keys), [dish.split for dish in self.dishes], self._is_held_back
+        )
+
+    @cached_property
+    def amounts_key(self) -> str:
+        """Changes with the dishes and the vocabulary, but not with the groups."""
+        amounts = self.amounts
+        return name_for(
+            self.photos_key,
+            amounts.shape,
+            amounts.indptr,
+            amounts.indices,
+            amounts.data,
+            self.rows("train").numpy(),
+        )
+
+    @cached_property
+    def _is_held_back(self) -> np.ndarray:
+        training = sorted(
+            {self.dish[row] for row in self.rows("train").tolist()},
+            key=lambda i: digest(str(self.dishes[i].prints).encode()),
+        )
+        return np.isin(
+            np.arange(len(self.dishes)),
+            training[: min(_MOST_HELD_BACK, max(2, len(training) // _HELD_BACK))],
+        )
+
+
+def dense(amounts: csr_array, rows: Tensor) -> Tensor:
+    """Some rows of `amounts`, on the device of `rows`."""
+    return torch.from_numpy(amounts[rows.cpu().numpy()].astype(np.float32).toarray()).to(
+        rows.device
+    )

@@ -1,0 +1,40 @@
+"""Whether a data set has what a method needs."""
+
+from collections import Counter
+from pathlib import Path
+
+from pita_core.dataset import Dataset
+from pita_core.errors import PitaError
+from pita_core.model.settings import METHODS, Settings
+
+FEWEST_DISHES = 10
+
+
+def check_needs(dataset: Dataset, settings: Settings) -> None:
+    method = METHODS[settings.method]
+    counts = Counter(dish.split for dish in dataset.dishes if dish.weighed)
+    if counts["train"] < FEWEST_DISHES or not counts["val"]:
+        raise PitaError(
+            f"Training needs dishes with a photo and amounts: at least {FEWEST_DISHES} in train and 1 in "
+            f"val. This project has {counts['train']} and {counts['val']}. Add recipes that have both."
+        )
+    own_project = "Make a project from your own recipes with `pita init --recipes`"
+    if method.food_space and not dataset.has_text:
+        raise PitaError(
+            f"{method.title} learns from the recipes' text, which the starter does not hold. {own_project}."
+        )
+    if settings.fine_tune or settings.encoder != "siglip2":
+        if not all(dish.photos for dish in dataset.dishes):
+            way_out = (
+                "Leave the encoder frozen" if settings.fine_tune else "Choose the encoder siglip2"
+            )
+            raise PitaError(
+                f"{settings.title} needs the photos, which the starter does not hold. {way_out}. Or: {own_project.lower()}."
+            )
+    if settings.fine_tune or method.food_space == "acme":
+        if gone := next(
+            (dish.photos[0] for dish in dataset.dishes if not Path(dish.photos[0]).exists()), None
+        ):
+            raise PitaError(
+                f"{settings.title} reads the photos themselves, and {gone} is not there. Put them back where they were."
+            )

@@ -1,0 +1,123 @@
+"""Tables of figures as CSV, Markdown or LaTeX."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pita_core.errors import PitaError
+from pita_core.files import replacing
+from pita_core.model.scores import Metrics, Scores
+from pita_core.model.verdict import Comparison
+from pita_core.tables import write_table
+
+REPORT_ENDINGS = (".csv", ".md", ".tex")
+HEADINGS = ("CVG", "IOU", "EMD", "CVG (group)", "IOU (group)", "EMD (group)")
+
+Table = Sequence[Sequence[str]]  # its first row holds the headings
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+
+
+def cells_of(metrics: Metrics) -> list[str]:
+    return [figure(value, name) for name, value in vars(metrics).items()]
+
+
+def figure(value: float | None, metric: str) -> str:
+    return "" if value is None else f"{value:.1f}" if metric.startswith("emd") else f"{value:.3f}"
+
+
+def table_of(comparison: Comparison) -> Table:
+    rows = [
+        [row.name, *cells_of(row.metrics), figure(row.emd_ungrouped, "emd")]
+        for row in comparison.rows
+    ]
+    return [["Model", *HEADINGS, "EMD with no groups"], *rows]
+
+
+def notes_on(comparison: Comparison) -> list[str]:
+    sentences = [
+        difference.sentence
+        for difference in comparison.differences
+        if difference.metric.startswith("emd")
+    ]
+    sentences += [comparison.attribution.sentence] if comparison.attribution else []
+    return [
+        *sentences,
+        f"Means over {comparison.dishes:,} {comparison.split} dishes, under one yardstick.",
+    ]
+
+
+def table_of_methods(scores: Mapping[str, Scores]) -> tuple[Table, list[str]]:
+    """Scores under one yardstick, by title, as a table with its notes."""
+    last = list(scores.values())[-1]
+    rows = [[title, *cells_of(found.metrics)] for title, found in scores.items()]
+    rows += [
+        [f"{title}, upper bound", *cells_of(bound)]
+        for title, found in scores.items()
+        if (bound := found.baselines.get("upper_bound"))
+    ]
+    rows.append(["Photo-blind", *cells_of(last.baselines["photo_blind"])])
+    spaces = {
+        found.retrieval: title for title, found in reversed(scores.items()) if found.retrieval
+    }
+    notes = [
+        f"Food Space of {title}: {recall.sentence}" for recall, title in reversed(spaces.items())
+    ]
+    return [["Model", *HEADINGS], *rows], [
+        f"Means over {last.dishes:,} dishes of {last.split}.",
+        *notes,
+    ]
+
+
+def write_report(path: Path, table: Table, notes: Sequence[str] = ()) -> None:
+    """The file's ending picks the format. A CSV file holds the table alone."""
+    ending = path.suffix.lower()
+    if ending == ".csv":
+        return write_table(path, table[0], table[1:])
+    if ending not in REPORT_ENDINGS:
+        raise PitaError(f"{path.name} must end in {', '.join(REPORT_ENDINGS)}.")
+    with replacing(path) as draft:
+        draft.write_text((markdown if ending == ".md" else latex)(table, notes), encoding="utf-8")
+    return None
+
+
+def markdown(table: Table, notes: Sequence[str] = ()) -> str:
+    head, *rows = ("| " + " | ".join(map(as_markdown, row)) + " |" for row in table)
+    rule = "|---|" + "--:|" * (len(table[0]) - 1)
+    return "\n".join([head, rule, *rows, *(f"\n{as_markdown(note)}" for note in notes)]) + "\n"
+
+
+def as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", text)
+
+
+def latex(table: Table, notes: Sequence[str] = ()) -> str:
+    head, *rows = (" & ".join(map(_as_latex, row)) + r" \\" for row in table)
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}"
+    return (
+        "\n".join(
+            [
+                begin,
+                r"\hline",
+                head,
+                r"\hline",
+                *rows,
+                r"\hline",
+                r"\end{tabular}",
+                *(f"\n{_as_latex(note)}" for note in notes),
+            ]
+        )
+        + "\n"
+    )
+
+
+def _as_latex(text: str) -> str:
+    return re.sub(
+        r"[\\~^<>&%$#_{}]", lambda special: _LATEX.get(special[0], f"\\{special[0]}"), text
+    )

@@ -1,0 +1,78 @@
+"""The methods of the paper's Table II as rows over shared parts, and the settings of a run."""
+
+from dataclasses import dataclass, replace
+
+from pita_core.errors import PitaError
+
+ENCODERS = {"siglip2": "google/siglip2-base-patch16-224", "resnet50": "microsoft/resnet-50"}
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    food_space: str = ""  # the variant that it learns first, if any: pita, atten or acme
+    detects: bool = False  # has an ingredient detector; otherwise the top 10 are kept
+    loss: str = ""  # of the amount predictor: wasserstein or cross_entropy; none for retrieval
+    on_groups: bool = False
+
+
+METHODS = {
+    DEFAULT: Method("Default", detects=True, loss="wasserstein"),
+    "retrieval": Method("Retrieval", "pita"),
+    "atten": Method("ATTEN", "atten"),
+    "acme": Method("ACME", "acme"),
+    "ie-ap": Method("IE+AP", loss="cross_entropy"),
+    "ie-re-ap-wass": Method("IE+RE+AP(Wass)", "pita", loss="wasserstein"),
+    "ie-re-ap-ce": Method("IE+RE+AP(CE)", "pita", loss="cross_entropy"),
+    "ie-id-ap": Method("IE+ID+AP", detects=True, loss="wasserstein"),
+    "ie-re-id-ap-ce": Method("IE+RE+ID+AP(CE)", "pita", True, "cross_entropy"),
+    "ie-re-id-ap-wass": Method("IE+RE+ID+AP(Wass)", "pita", True, "wasserstein"),
+    "ie-re-ap-wass-group": Method("IE+RE+AP(Wass)(group)", "pita", False, "wasserstein", True),
+    "ie-re-id-ap-wass-group": Method("IE+RE+ID+AP(Wass)(group)", "pita", True, "wasserstein", True),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = DEFAULT
+    encoder: str = ""  # SigLIP 2 for the default, and the paper's ResNet-50 for its methods
+    fine_tune: bool = False  # train the image encoder too
+    seed: int = 0
+    epochs: int | None = None  # the most for any stage; each stops early by itself
+    share: float = 1.0  # of the training dishes
+
+    def checked(self) -> "Settings":
+        """With a method's title, in any letter case, taken for its name, and the encoder filled in."""
+        given = self.method.lower().replace(" ", "")
+        name = next((name for name, m in METHODS.items() if given in (name, m.title.lower())), None)
+        if name is None:
+            raise PitaError(
+                f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}."
+            )
+        encoder = self.encoder or ("siglip2" if name == DEFAULT else "resnet50")
+        if encoder not in ENCODERS:
+            raise PitaError(f"There is no encoder {encoder!r}. Choose from {', '.join(ENCODERS)}.")
+        if self.fine_tune and name == DEFAULT:
+            raise PitaError(
+                "The default method keeps its encoder frozen. Fine-tune one of the paper's methods."
+            )
+        if (
+            not 0 < self.share <= 1
+            or not 0 <= self.seed < 2**31
+            or (self.epochs is not None and self.epochs < 1)
+        ):
+            raise PitaError(
+                "The share lies in (0, 1], the seed in [0, 2**31), and epochs are at least 1."
+            )
+        return replace(self, method=name, encoder=encoder)
+
+    @property
+    def title(self) -> str:
+        usual = Settings(self.method).checked().encoder
+        remarks = [
+            f"on {self.encoder}" * (self.encoder != usual),
+            "fine-tuned" * self.fine_tune,
+            f"{self.share:.0%} of the dishes" * (self.share < 1),
+        ]
+        return ", ".join([METHODS[self.method].title, *filter(None, remarks)])

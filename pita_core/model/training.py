@@ -1,0 +1,130 @@
+"""From a data set and a snapshot to a trained model and its predictions."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pita_core.curation.snapshot import Snapshot
+from pita_core.dataset import Dataset
+from pita_core.model.amounts import regrouped
+from pita_core.model.default.training import train_default
+from pita_core.model.device import best_device, rank_and_count
+from pita_core.model.examples import Examples
+from pita_core.model.features import FeatureCache
+from pita_core.model.fitting import Stages
+from pita_core.model.paper.eyes import Eye, FrozenEye, TunedEye
+from pita_core.model.paper.retrieval import recall_of, retrieve, retriever_of
+from pita_core.model.paper.training import FoodSpace, train_cascade, train_food_space
+from pita_core.model.predictions import Predictions, keys_of
+from pita_core.model.predictor import in_batches
+from pita_core.model.scores import Recall
+from pita_core.model.settings import DEFAULT, METHODS, Settings
+from pita_core.model.trained import Trained
+from pita_core.progress import Progress, Step
+
+HELD_OUT = ("val", "test")
+
+
+@dataclass(frozen=True)
+class Result:
+    """It predicts the test dishes, and nothing here looks at their true amounts."""
+
+    model: Trained
+    predictions: Predictions
+    upper_bound: Predictions | None = None
+    recall: dict[str, Recall] = field(default_factory=dict)  # by split
+
+
+def train(
+    dataset: Dataset,
+    snapshot: Snapshot,
+    settings: Settings,
+    features: Path,
+    cache: Path,
+    progress: Progress,
+) -> Result | None:
+    """Under `torchrun` all processes encode and train Food Space; only the first goes on and returns."""
+    method = METHODS[settings.method]
+    examples = Examples.of(dataset.dishes, snapshot, settings.share)
+    stages = Stages(cache, best_device(), settings.seed, settings.epochs, progress)
+    eye = _eye(examples, settings, FeatureCache(features, settings.encoder), stages)
+    space = (
+        train_food_space(examples, dataset, eye, settings, stages) if method.food_space else None
+    )
+    if rank_and_count()[0]:
+        return None
+
+    tuned = eye.encoder if isinstance(eye, TunedEye) else None
+    splits = {split: rows for split in HELD_OUT if len(rows := examples.rows(split, weighed=False))}
+    recall = (
+        {split: recall_of(space, rows, settings.seed) for split, rows in splits.items()}
+        if space
+        else {}
+    )
+    if space and not method.loss:
+        model = Trained(
+            retriever_of(space, examples, eye.size, settings.seed),
+            snapshot.ids,
+            settings.encoder,
+            tuned,
+        )
+        return Result(model, *_retrieved(space, examples, snapshot, settings.seed), recall)
+
+    if settings.method == DEFAULT:
+        assert isinstance(eye, FrozenEye)
+        model = Trained(
+            train_default(examples, snapshot, eye.features, settings.encoder, stages),
+            snapshot.ids,
+            settings.encoder,
+        )
+    else:
+        ids = _most_used_members(examples, snapshot) if method.on_groups else snapshot.ids
+        model = Trained(
+            train_cascade(examples, snapshot, eye, space, settings, stages),
+            ids,
+            settings.encoder,
+            tuned,
+        )
+    progress(Step("Predicting"))
+    rows = torch.cat(list(splits.values()))
+    amounts = model.amounts(in_batches(eye.eval(), rows.to(stages.device), 64).half().cpu().numpy())
+    return Result(model, Predictions(_keys(examples, rows), amounts), recall=recall)
+
+
+def _eye(examples: Examples, settings: Settings, cache: FeatureCache, stages: Stages) -> Eye:
+    if settings.fine_tune:
+        from pita_core.model.encoder import PhotoEncoder
+
+        return TunedEye(PhotoEncoder(settings.encoder), examples).to(stages.device)
+    cache.fill(cache.lacking(examples.dishes), stages.progress)
+    return FrozenEye(torch.from_numpy(cache.read(examples.keys))).to(stages.device)
+
+
+def _retrieved(
+    space: FoodSpace, examples: Examples, snapshot: Snapshot, seed: int
+) -> tuple[Predictions, Predictions]:
+    splits = [rows for split in HELD_OUT if len(rows := examples.rows(split))]
+    found = [retrieve(space, rows, seed) for rows in splits]
+    by_id, keys = (
+        regrouped(examples.amounts, snapshot.ids, len(snapshot.places)),
+        _keys(examples, torch.cat(splits)),
+    )
+    return (
+        Predictions(keys, by_id[torch.cat([f.without_own for f in found]).numpy()]),
+        Predictions(keys, by_id[torch.cat([f.with_own for f in found]).numpy()]),
+    )
+
+
+def _keys(examples: Examples, rows: torch.Tensor) -> np.ndarray:
+    return keys_of([examples.dishes[examples.dish[row]] for row in rows.tolist()])
+
+
+def _most_used_members(examples: Examples, snapshot: Snapshot) -> np.ndarray:
+    by_use = np.argsort(
+        -(examples.amounts[examples.rows("train").numpy()] > 0).sum(axis=0), kind="stable"
+    )
+    return np.asarray(
+        snapshot.ids[by_use[np.unique(snapshot.distances.group[by_use], return_index=True)[1]]]
+    )

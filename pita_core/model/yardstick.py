@@ -1,0 +1,67 @@
+"""What a score depends on besides the model: vocabulary, vectors, groups, and the dishes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pita_core.curation.snapshot import Snapshot
+from pita_core.errors import PitaError
+from pita_core.model.amounts import amounts_by_id, photo_blind, regrouped
+from pita_core.model.metrics import PerDish, means, per_dish, per_dish_by_group
+from pita_core.model.scores import Metrics
+from pita_core.recipes.dish import Dish
+
+
+def under(snapshot: Snapshot, by_id: csr_array) -> csr_array:
+    """Amounts by ingredient id as amounts by place, after the snapshot's merges and exclusions."""
+    return regrouped(by_id, snapshot.places_of(np.arange(by_id.shape[1])), len(snapshot.names))
+
+
+def amounts_under(snapshot: Snapshot, dishes: Sequence[Dish]) -> csr_array:
+    return under(snapshot, amounts_by_id(dishes))
+
+
+class Yardstick:
+    """Figures stand side by side only under one of these. Predictions come by ingredient id."""
+
+    def __init__(
+        self, snapshot: Snapshot, dishes: Sequence[Dish], training: Sequence[Dish], split: str
+    ) -> None:
+        self.snapshot, self.split, self._training = snapshot, split, training
+        weighed = [dish for dish in dishes if dish.weighed]
+        true = amounts_under(snapshot, weighed)
+        kept = np.flatnonzero(np.diff(true.indptr))
+        if not len(kept):
+            raise PitaError(f"There is no dish with a photo and amounts to score in {split}.")
+        self.dishes, self.true = [weighed[i] for i in kept], true[kept]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, dishes: Sequence[Dish], split: str) -> "Yardstick":
+        return cls(
+            snapshot,
+            [d for d in dishes if d.split == split],
+            [d for d in dishes if d.split == "train"],
+            split,
+        )
+
+    @cached_property
+    def photo_blind(self) -> csr_array:
+        training = amounts_under(self.snapshot, [dish for dish in self._training if dish.weighed])
+        return regrouped(
+            photo_blind(training, len(self.dishes)), self.snapshot.ids, len(self.snapshot.places)
+        )
+
+    def per_dish(
+        self, by_id: csr_array, *, by_group: bool = False, ungrouped: bool = False
+    ) -> PerDish:
+        distances = self.snapshot.ungrouped if ungrouped else self.snapshot.distances
+        return (per_dish_by_group if by_group else per_dish)(
+            under(self.snapshot, by_id), self.true, distances
+        )
+
+    def metrics(self, by_id: csr_array, *, on_groups: bool = False) -> Metrics:
+        return means(
+            None if on_groups else self.per_dish(by_id), self.per_dish(by_id, by_group=True)
+        )

@@ -1,0 +1,1 @@
+"""Benchmarks and builds. Run each as `python -m scripts.NAME`."""

@@ -1,0 +1,57 @@
+"""What the browser tests do with a page."""
+
+from playwright.sync_api import expect
+
+
+def on_screen(page):
+    card = page.get_by_test_id("pair-card")
+    expect(card).to_be_visible()
+    return card.get_attribute("data-a"), card.get_attribute("data-b")
+
+
+def press(page, key):
+    pair = on_screen(page)
+    page.keyboard.press(key)
+    return pair
+
+
+def until_saved(page):
+    expect(page.get_by_test_id("save-state")).to_have_text("All saved")
+
+
+def stored(project):
+    """Each decided pair with its standing."""
+    return {
+        (row.a, row.b): row.standing for row in project.decisions.table() if row.standing != "open"
+    }
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title).first.click()
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def metric(page, label):
+    return (
+        page.get_by_test_id("stMetric")
+        .filter(has=page.get_by_text(label, exact=True))
+        .get_by_test_id("stMetricValue")
+    )

@@ -1,0 +1,21 @@
+"""`pita`, with 300 ms added to each of the card's requests. With a quick server, wrong designs pass."""
+
+import time
+
+from curation_app.cli import main
+from curation_app.project.decisions import Decisions
+from curation_app.project.review import Review
+
+
+def slowed(method):
+    def slow(*arguments, **options):
+        time.sleep(0.15)
+        result = method(*arguments, **options)
+        time.sleep(0.15)
+        return result
+
+    return slow
+
+
+Decisions.submit, Review.deal = slowed(Decisions.submit), slowed(Review.deal)
+main()

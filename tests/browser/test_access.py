@@ -1,0 +1,90 @@
+import http.client
+import json
+import subprocess
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from curation_app.web.gate import Gate, NotSignedIn
+from scripts.driving import PITA, free_port
+from tests.browser.pages import choose, click, go_to, press, sees, stored, tab, until_saved
+
+
+def status_of(server, path="/", body=None, **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    connection.request(
+        "POST" if body else "GET",
+        path,
+        body,
+        {name.replace("_", "-"): value for name, value in headers.items()},
+    )
+    return connection.getresponse().status
+
+
+def test_by_default_only_this_machine_gets_in(project, serve):
+    server = serve(project)
+    assert {
+        c.laddr.ip
+        for c in psutil.Process(server.process.pid).net_connections()
+        if c.status == "LISTEN"
+    } == {"127.0.0.1"}
+    assert status_of(server) == status_of(server, Host="localhost:1") == 200
+    for header in ("X_Forwarded_For", "Forwarded", "X_Real_IP", "Via", "Host"):
+        assert status_of(server, **{header: "kitchen.example"}) == 401
+    row = json.dumps({"rows": [{"id": "1", "kind": "approve", "a": 1, "b": 2, "at": 1}]})
+    path = f"/api/decisions?project={project.id}&annotator=ana"
+    assert status_of(server, path, row, Origin="https://kitchen.example") == 403
+    assert [status_of(server, path, body) for body in ("[", "[]", '{"rows": [1]}')] == [400] * 3
+    assert stored(project) == {}
+    second = subprocess.run(
+        [*PITA, "serve", "--project", project.folder, "--port", str(free_port())],
+        capture_output=True,
+        text=True,
+    )
+    assert second.returncode and "Another PITA server" in second.stderr
+
+
+def test_any_other_address_requires_sign_in(project):
+    assert Gate(project, "::1").signed_in({"host": "[::1]:8501"}, {}) is None
+    with pytest.raises(NotSignedIn):
+        Gate(project, "0.0.0.0").signed_in({"host": "localhost:8501"}, {})
+
+
+def test_invitations(project, serve, visit):
+    server = serve(project)
+    lead, stranger = (
+        visit(server, "team", annotator="lead"),
+        visit(server, "add_pairs", annotator="stranger"),
+    )
+    choose(stranger, "Ingredient", "butter")
+    choose(stranger, "Its substitute", "lard")
+    tab(lead, "Invitations")
+    click(lead, "Make my link")
+    lead.goto(lead.get_by_role("link", name="Sign in with it").get_attribute("href"))
+    click(stranger, "Add this pair")  # a tab from before the first invitation
+    sees(stranger, "needs you to sign in")
+    assert stored(project) == {} and status_of(server) == 401
+
+    go_to(lead, "Team")
+    tab(lead, "Invitations")
+    lead.get_by_role("textbox", name="Name").fill("ana")
+    lead.get_by_role("button", name="Invite", exact=True).click()
+    link = lead.get_by_test_id("stCode").inner_text().strip()
+    secret = link.rpartition("=")[2]
+    ana = visit(server, link.removeprefix(f"{server.url}/"), annotator="")
+    assert secret not in ana.url and secret not in ana.evaluate("document.cookie")
+    assert not any(secret.encode() in file.read_bytes() for file in project.folder.glob("pita.db*"))
+    ana.goto(f"{server.url}/?annotator=lead")
+    pair = press(ana, "a")
+    until_saved(ana)
+    assert [entry.annotator for entry in project.decisions.history(*pair)] == ["ana"]
+    expect(ana.get_by_role("link", name="Train")).to_have_count(0)
+
+    click(lead, "Revoke")
+    sees(lead, "is revoked")
+    press(ana, "a")
+    expect(ana.get_by_test_id("save-state")).to_contain_text(
+        "1 not saved yet. This PITA project needs you to sign in"
+    )
+    assert len(stored(project)) == 1

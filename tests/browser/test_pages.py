@@ -1,0 +1,207 @@
+import re
+import shutil
+
+import psutil
+from playwright.sync_api import expect
+
+from curation_app.project import Project
+from scripts.synthetic import of_families
+from tests.browser.pages import (
+    choose,
+    click,
+    go_to,
+    metric,
+    on_screen,
+    press,
+    sees,
+    stored,
+    tab,
+    until_saved,
+)
+from tests.cooking import AWKWARD, DISHES, as_person, members, photo_of, recipe, write_recipes
+
+ZEROS = "chart => chart._fullData[0].z.flatMap((row) => [...row]).filter((distance) => distance === 0).length"
+
+
+def zeros_in_matrix(page, count):
+    page.wait_for_function(
+        f"() => {{ const chart = document.querySelector('.js-plotly-plot'); return chart?._fullData?.[0]?.z && ({ZEROS})(chart) === {count}; }}"
+    )
+
+
+def test_the_whole_loop_on_the_starter(tmp_path, serve, visit):
+    project = Project.create(tmp_path / "starter")
+    server = serve(project)
+    page = visit(server, annotator="")
+    page.get_by_label("Your name").fill("ana")
+    click(page, "Start reviewing")
+    other = visit(server, "groups", annotator="bo")
+    tab(other, "Matrix")
+    zeros_in_matrix(other, 150)
+
+    approved, rejected, undone = (press(page, key) for key in "axa")
+    page.keyboard.press("u")
+    assert on_screen(page) == undone
+    until_saved(page)
+    expect(metric(other, "Groups")).to_have_text("1")
+    zeros_in_matrix(other, 152)
+    page.goto(f"{server.url}/add_pairs")  # the name is remembered
+    choose(page, "Ingredient", "lard")
+    choose(page, "Its substitute", "ghee")
+    click(page, "Add this pair")
+    expect(metric(other, "Groups")).to_have_text("2")
+    zeros_in_matrix(other, 154)
+    assert stored(project) == {
+        approved: "approved",
+        rejected: "rejected",
+        ("ghee", "lard"): "approved",
+    }
+
+    go_to(page, "Train")
+    page.get_by_role("button", name="Retrain & evaluate").click(click_count=3)
+    sees(page, "Device: ")
+    page.reload()
+    sees(page, "is running")
+    expect(page.get_by_text("Better than photo-blind")).to_be_visible(timeout=240_000)
+    (run,) = project.runs.all()
+    scores = run.scores()
+    expect(metric(page, "EMD")).to_have_text(f"{scores.metrics.emd:.1f}")
+    assert (
+        run.request.by == "ana" and scores.metrics.emd < 0.72 * scores.baselines["photo_blind"].emd
+    )
+    for name, text in (
+        ("Dishes", "The cheapest way"),
+        ("Confused pairs", "to Review"),
+        ("History", "Download the run"),
+    ):
+        tab(page, name)
+        sees(page, text)
+
+
+def test_a_killed_job_shows_as_one_failed_run_and_a_run_can_be_cancelled(trainable, serve, visit):
+    server = serve(trainable)
+    page = visit(server, "train")
+    page.get_by_role("button", name="Retrain & evaluate").click(click_count=3)
+    sees(page, "is running")
+    (worker,) = psutil.Process(server.process.pid).children()
+    worker.suspend()
+    page.reload()
+    sees(page, "is running")
+    worker.kill()
+    sees(page, "failed. Its worker process was killed")
+    assert len(trainable.runs.all()) == 1
+    click(page, "Retrain & evaluate")
+    click(page, "Cancel")
+    sees(page, ": cancelled")
+
+
+def test_selected_rows_are_the_ones_decided_while_the_table_refreshes(project, serve, visit):
+    page, listed = (
+        visit(serve(project), "pairs"),
+        [(row.a, row.b) for row in project.decisions.table()],
+    )
+    sees(page, "19 of 19 matching pairs")
+    page.get_by_text("Open", exact=True).click()
+    page.wait_for_timeout(1500)
+    box = page.get_by_test_id("stDataFrame").bounding_box()
+    for count, row in enumerate((1, 2), 1):
+        page.mouse.click(box["x"] + 16, box["y"] + 35 * (row + 1.5), delay=50)
+        sees(page, f"{count} selected")
+    as_person(project, "bo").decisions.reject(*listed[0])
+    sees(page, "The list has changed since")
+    click(page, "Approve")
+    sees(page, "Approved 2 pairs")
+    assert stored(project) == {listed[0]: "rejected", listed[1]: "approved", listed[2]: "approved"}
+    click(page, "Undo")
+    sees(page, "Undone")
+    assert stored(project) == {listed[0]: "rejected"}
+
+
+def test_mending_a_group_and_ruling_on_a_dispute(project, serve, visit):
+    project.decisions.decide([("salt", other) for other in ("butter", "lard", "ghee")], "approve")
+    as_person(project, "bo").decisions.approve("lemon", "lime")
+    as_person(project, "cy").decisions.reject("lemon", "lime")
+    page = visit(serve(project), "groups")
+    choose(page, "Find an ingredient", "salt")
+    page.get_by_text("Remove a member, or split the group").click()
+    sees(page, "Reject butter with salt")
+    click(page, "Remove it")
+    sees(page, "salt is out of the group")
+    assert members(project) == [["butter", "ghee", "lard"]]
+    click(page, "Undo")
+    expect(metric(page, "Largest group")).to_have_text("4")
+
+    page.wait_for_timeout(1500)
+    diamond = page.locator(".st-key-graph .scatterlayer .trace").nth(-2).locator(".point").first
+    diamond.hover(force=True)
+    diamond.click(force=True, delay=100)
+    sees(page, "butter with salt is approved")
+    click(page, "Rule: reject")
+    expect(metric(page, "Largest group")).to_have_text("3")
+
+    go_to(page, "Team")
+    expect(metric(page, "Disputed")).to_have_text("1")
+    tab(page, "Disputes")
+    sees(page, "cy · reject")
+    click(page, "Rule: approve")
+    sees(page, "Nothing is disputed")
+    assert stored(project)["lemon", "lime"] == "approved"
+
+
+def test_awkward_names_are_shown_letter_for_letter(tmp_path, serve, visit):
+    names = [*AWKWARD, ":red[x] $y$ :smile: a -> b"]
+    project = of_families(tmp_path / "p", [names])
+    page = visit(serve(project), annotator="<i>*ana*</i>")
+    assert (
+        list(on_screen(page)) == page.get_by_test_id("pair-card").locator(".name").all_inner_texts()
+    )
+    sees(page, "<i>*ana*</i>, researcher")
+    go_to(page, "Add pairs")
+    choose(page, "Ingredient", names[0])
+    expect(page.get_by_test_id("stCheckbox")).to_have_count(4)
+    labels = [
+        text.replace("\N{WORD JOINER}", "")
+        for text in page.get_by_test_id("stCheckbox").all_inner_texts()
+    ]
+    assert sorted(re.sub(r" [\d.]+$", "", label.strip()) for label in labels) == sorted(names[1:])
+    for count in range(4):
+        page.get_by_test_id("stCheckbox").nth(count).locator("label").click()
+        sees(page, f"Add the {count + 1} ticked")
+    click(page, "Add the 4 ticked")
+    sees(page, "Approved 4 pairs")
+    go_to(page, "Groups")
+    choose(page, "Find an ingredient", names[2])
+    expect(page.locator(".st-key-graph .textpoint")).to_have_count(5)
+    assert sorted(page.locator(".st-key-graph .textpoint").all_text_contents()) == sorted(names)
+
+
+def test_importing_editing_training_and_predicting(cooked, tmp_path, serve, visit):
+    project = Project.open(shutil.copytree(cooked, tmp_path / "project"))
+    page = visit(serve(project), "data")
+    choose(page, "Edit an ingredient", "flour")
+    page.get_by_label("New name").fill("plain flour")
+    click(page, "Rename")
+    sees(page, "Renamed flour to plain flour, by ana")
+    tab(page, "Recipes")
+    page.locator("input[type=file]").set_input_files(
+        write_recipes(tmp_path / "more.jsonl", [recipe(40), {"title": "Nothing"}])
+    )
+    sees(page, "more.jsonl")
+    page.wait_for_timeout(1000)
+    click(page, "Add these recipes")
+    expect(page.get_by_text("The last import finished")).to_be_visible(timeout=120_000)
+    assert project.data.reports()[-1].counts["recipes read"] == 1
+
+    go_to(page, "Predict")
+    click(page, "Train one now")
+    expect(page.get_by_text("Photos of dishes")).to_be_visible(timeout=120_000)
+    photo_of(DISHES["Butter cake"][0], 99).save(tmp_path / "cake.png")
+    (tmp_path / "broken.jpg").write_text("no photo")
+    page.locator("input[type=file]").set_input_files(
+        [tmp_path / "broken.jpg", tmp_path / "cake.png"]
+    )
+    sees(page, "broken.jpg cannot be read as a photo")
+    expect(page.locator(".ytick").first).to_have_text(re.compile("plain flour"), timeout=120_000)
+    with page.expect_download() as download:
+        click(page, "prediction.csv")
+    assert "cake.png,plain flour," in download.value.path().read_text()

@@ -1,0 +1,163 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pita_core.curation.bridges import Bridges
+from pita_core.curation.decisions import Decision, Force, Kind, Standing, standing_of
+from pita_core.curation.distances import Distances
+from pita_core.curation.groups import Groups
+from pita_core.curation.ledger import Ledger
+from pita_core.curation.pairs import pairs_above
+from pita_core.curation.queue import Queue
+from pita_core.curation.quota import Quota
+from pita_core.curation.signals import Signals
+from pita_core.curation.vectors import Vectors
+from pita_core.curation.vocabulary import Change, Edit, Vocabulary
+from pita_core.recipes.ingredient import Ingredient
+
+APPROVE, REJECT = Kind.APPROVE, Kind.REJECT
+SIZE = 9
+RANDOM = np.random.default_rng(0)
+VECTORS = Vectors(
+    *(RANDOM.normal(0.5, 1, (SIZE, size)).astype(np.float32) for size in (4, 4, 4, 4, 2))
+)
+INGREDIENTS = [Ingredient(id, f"food {id}", recipes=id) for id in range(1, SIZE + 1)]
+PAIRS = st.lists(st.integers(0, SIZE - 1), min_size=2, max_size=2, unique=True).map(
+    lambda two: tuple(sorted(two))
+)
+
+
+def said(*rows):
+    return [Decision(kind, who, 1, 2, *force, at=at) for at, (who, kind, *force) in enumerate(rows)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "standing"),
+    [
+        ([], Standing.OPEN),
+        ([("a", APPROVE), ("a", REJECT)], Standing.REJECTED),
+        ([("a", APPROVE), ("b", REJECT)], Standing.DISPUTED),
+        ([("a", APPROVE), ("a", APPROVE), ("b", REJECT)], Standing.DISPUTED),
+        ([("a", APPROVE), ("b", REJECT), ("c", APPROVE)], Standing.APPROVED),
+        ([("r", REJECT, Force.RULING), ("a", APPROVE), ("b", APPROVE)], Standing.REJECTED),
+        ([("r", REJECT, Force.RULING), ("s", APPROVE, Force.RULING)], Standing.APPROVED),
+    ],
+)
+def test_standing(rows, standing):
+    assert standing_of(said(*rows)) is standing
+
+
+def test_an_answer_that_arrives_late_replaces_no_later_one():
+    assert standing_of(said(("a", APPROVE), ("a", REJECT))[::-1]) is Standing.REJECTED
+
+
+def test_a_clash_from_a_merge_is_disputed_until_it_is_decided_anew():
+    log = [
+        Decision(APPROVE, "a", 1, 3, at=1),
+        Decision(REJECT, "a", 2, 3, at=2),
+        Decision(APPROVE, "a", 1, 2, at=3),
+    ]
+    vocabulary = Vocabulary(INGREDIENTS, VECTORS, [Edit(Change.MERGE, 2, into=1, at=10)])
+    ledger = Ledger(vocabulary, log)
+    assert ledger.standings == {(0, 1): Standing.DISPUTED}
+    ledger.apply(Decision(APPROVE, "a", 1, 3, at=11))
+    assert ledger.standings == {(0, 1): Standing.APPROVED}
+    np.testing.assert_allclose(
+        vocabulary.vectors.word[0], (VECTORS.word[0] + 2 * VECTORS.word[1]) / 3, rtol=1e-5
+    )
+
+
+def test_distances_worked_out_by_hand():
+    # Right, up, left, and no vector; the first two are one group, whose centroid is (1, 1) / 2.
+    distances = Distances(
+        np.array([[1, 0], [0, 1], [-1, 0], [0, 0], [1, 1]], dtype=np.float32),
+        np.array([7, 7, 2, 3, 4]),
+    )
+    diagonal = 1 - 0.5**0.5
+    expected = [
+        [0, 0, 1, 1, diagonal],
+        [0, 0, 1, 1, diagonal],
+        [1, 1, 0, 1, 1],
+        [1, 1, 1, 0, 1],
+        [diagonal, diagonal, 1, 1, 0],
+    ]
+    np.testing.assert_allclose(distances.block(), expected, atol=1e-6)
+    np.testing.assert_allclose(distances.between_groups.block()[0], [0, 1, 1, 0], atol=1e-6)
+
+
+@given(st.lists(PAIRS, max_size=14))
+def test_bridges_and_their_halves_agree_with_networkx(edges):
+    groups = Groups(SIZE, edges)
+    found = {
+        tree.pair(m): tree.halves(m)
+        for members in groups.members.values()
+        for tree in [Bridges(groups, members)]
+        for m in tree.bridges
+    }
+    assert set(found) == {tuple(sorted(edge)) for edge in nx.bridges(groups.graph)}
+    assert all(
+        halves == tuple(sorted(map(len, groups.without(pair)))) for pair, halves in found.items()
+    )
+
+
+@st.composite
+def logs(draw):
+    log = []
+    for number in range(draw(st.integers(0, 45))):
+        kind = draw(
+            st.sampled_from(
+                [APPROVE] * 6 + [REJECT] * 3 + [Kind.SKIP, Kind.UNDO, Kind.UNDO, Kind.SET_ASIDE]
+            )
+        )
+        who, ids = draw(st.sampled_from("aab")), [place + 1 for place in draw(PAIRS)]
+        if kind is Kind.UNDO:
+            fields = {
+                "target": draw(
+                    st.sampled_from(
+                        ["batch", *(row.id for row in log if row.kind is not Kind.UNDO)]
+                    )
+                )
+            }
+        elif kind is Kind.SET_ASIDE:
+            fields = {"text": "b"}
+        else:
+            fields = {
+                "a": ids[0],
+                "b": ids[1],
+                "force": draw(st.sampled_from([Force.OPINION] * 8 + list(Force))),
+                "batch": draw(st.sampled_from(["", "", "batch"])),
+            }
+        log.append(
+            Decision(
+                kind, who, at=number - draw(st.sampled_from([0, 0, 5])), id=str(number), **fields
+            )
+        )
+    return log
+
+
+@settings(max_examples=150)
+@given(
+    logs(),
+    st.sampled_from([[], [Edit(Change.MERGE, 2, 1, at=20), Edit(Change.EXCLUDE, 9)]]),
+    st.integers(1, 2),
+)
+def test_following_the_log_equals_a_rebuild_from_it(log, edits, opinions):
+    vocabulary = Vocabulary(INGREDIENTS, VECTORS, edits)
+    parts = (vocabulary, Signals(vocabulary), pairs_above(vocabulary.vectors.word, 0.3))
+    following = Queue(*parts, quota=Quota(opinions))
+    for row in log:
+        following.apply(row)
+        following.deal("a", guided=True)  # fills every cache
+    rebuilt = Ledger(vocabulary, log)
+    assert following.ledger.standings == rebuilt.standings
+    graph = nx.Graph(rebuilt.standing_as(Standing.APPROVED))
+    assert sorted(following.ledger.groups.listed()) == sorted(
+        map(sorted, nx.connected_components(graph))
+    )
+    np.testing.assert_array_equal(following.ledger.distances().block(), rebuilt.distances().block())
+    for guided in (False, True):
+        assert following.deal("a", guided=guided) == Queue(*parts, log, Quota(opinions)).deal(
+            "a", guided=guided
+        )

@@ -1,0 +1,72 @@
+import random
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from pita_core.curation.sentences import Tokenizer
+from pita_core.curation.word2vec import read_word2vec, train_word2vec
+from pita_core.errors import PitaError
+from pita_core.progress import silent
+from pita_core.recipes.lexicon import Lexicon, choose_ingredients
+
+INGREDIENTS = choose_ingredients(
+    {"butter": 30, "peanut butter": 30, "olive oil": 30, "saffron": 30}
+)
+
+
+def test_a_name_is_one_token():
+    tokenizer = Tokenizer(INGREDIENTS, Lexicon(INGREDIENTS).find)
+    assert tokenizer.sentence("Melt Peanut Butter, then butters.") == ["melt", "#3", "then", "#1"]
+
+
+def test_an_interrupted_training_resumes_to_the_same_vectors(tmp_path):
+    draw = random.Random(0)
+    sentences = [[f"w{draw.randrange(60)}" for _ in range(12)] for _ in range(400)]
+
+    def interrupt(step):
+        if step.done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_word2vec(sentences, tmp_path / "resumed", interrupt)
+    steps = []
+    resumed = train_word2vec([], tmp_path / "resumed", steps.append)
+    assert [step.done for step in steps[1:]] == [5, 6, 7, 8, 9, 10]
+    np.testing.assert_array_equal(
+        resumed.matrix, train_word2vec(sentences, tmp_path / "whole", silent).matrix
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("v.bin", {"binary": True}), ("v.txt", {}), ("v.txt.gz", {"write_header": False})],
+)
+def test_vector_files(tmp_path, name, options):
+    stored = KeyedVectors(2)
+    stored.add_vectors(
+        ["Butter", "peanut_butter", "olive", "oil"],
+        np.array([[1, 0], [2, 0], [0, 2], [0, 4]], dtype=np.float32),
+    )
+    stored.save_word2vec_format(str(tmp_path / name), **options)
+    assert read_word2vec(tmp_path / name, INGREDIENTS).of(INGREDIENTS).tolist() == [
+        [1, 0],
+        [0, 3],
+        [2, 0],
+        [0, 0],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\x80\x04cos\nsystem\n.", "pickle"),
+        (b"1 2\nbutter nan 1\n", "NaN"),
+        (b"5 2\nbutter 1\n", "not in Word2vec's format"),
+        (b"", "not in Word2vec's format"),
+    ],
+)
+def test_bad_vector_files(tmp_path, content, cause):
+    (tmp_path / "v.txt").write_bytes(content)
+    with pytest.raises(PitaError, match=cause):
+        read_word2vec(tmp_path / "v.txt", INGREDIENTS)

@@ -1,0 +1,70 @@
+import pytest
+import torch
+from torch import nn
+
+from pita_core.model.fitting import Lesson, Schedule, Stages
+from pita_core.model.paper.food_space import Reader, ranks, triplet_loss
+from pita_core.progress import silent
+
+
+def fit(folder, progress=silent):
+    stages = Stages(folder, torch.device("cpu"), 0, None, progress)
+    key = stages.key("line")
+    inputs, learner, batches = (
+        torch.randn(40, 3),
+        nn.Sequential(nn.Linear(3, 4), nn.Dropout(0.1), nn.Linear(4, 1)),
+        [],
+    )
+
+    def loss(rows):
+        batches.append(learner.training)
+        return (learner(inputs[rows])[:, 0] - inputs[rows].sum(dim=1)).square().mean()
+
+    stages.fit(
+        key,
+        Lesson(
+            "Line",
+            learner,
+            loss,
+            torch.arange(32),
+            torch.arange(32, 40),
+            Schedule(0.05, 16, epochs=6),
+        ),
+    )
+    return learner[0].weight, sum(batches)
+
+
+def test_a_stage_resumes_from_its_last_epoch_and_is_then_cached(tmp_path):
+    def interrupt(step):
+        if step.done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path / "resumed", interrupt)
+    (resumed, rest), (whole, everything), (cached, none) = (
+        fit(tmp_path / name) for name in ("resumed", "whole", "whole")
+    )
+    assert (rest, everything, none) == (4, 12, 0)
+    assert torch.equal(resumed, whole) and torch.equal(cached, whole)
+
+
+def test_a_damaged_cache_file_is_worked_out_again(tmp_path):
+    whole, _ = fit(tmp_path)
+    next(tmp_path.iterdir()).write_bytes(b"damaged")
+    assert torch.equal(fit(tmp_path)[0], whole)
+
+
+def test_triplet_loss_by_hand():
+    # Cosines are [[1, 0.8], [0, 0.6]], so with margin 0.3 the hinges are 0.1, 0, 0 and 0.5.
+    recipes, photos = torch.eye(2), torch.tensor([[1, 0], [0.8, 0.6]])
+    assert triplet_loss(
+        recipes, photos, torch.eye(2, dtype=torch.bool), hardest=True
+    ).item() == pytest.approx(0.15)
+    assert ranks(photos, recipes).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("attends", [False, True])
+def test_padding_does_not_change_what_a_reader_reads(attends):
+    reader, words = Reader(4, attends), torch.randn(2, 6, 4)
+    alone = reader(words[:1, :3], torch.tensor([3]))
+    torch.testing.assert_close(reader(words, torch.tensor([3, 6]))[:1], alone)

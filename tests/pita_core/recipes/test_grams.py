@@ -1,0 +1,94 @@
+import csv
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pita_core.recipes.grams import Basis, weigh_line
+from pita_core.recipes.readers.recipe1m import with_slashes
+
+CASES = list(csv.DictReader((Path(__file__).parent / "lines.csv").read_text("utf-8").splitlines()))
+PIECES = '1 1/2 ½ 0 1/0 1,5 2-3 999999 ( ) , / - x oz cup g can plus or and of juice salt pepper cloves each : % " &frac14; İ ſ ٣'.split()
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["line"])
+def test_a_line_is_named_and_weighed(case):
+    amounts = weigh_line(case["line"])
+    assert len(amounts) == bool(case["name_contains"])
+    for amount in amounts:
+        assert case["name_contains"] in amount.name
+        assert float(case["min_grams"]) <= amount.grams <= float(case["max_grams"])
+
+
+@pytest.mark.parametrize("line", ["Salt and pepper to taste", "Kosher salt, freshly ground pepper"])
+def test_salt_and_pepper_are_two_small_guesses(line):
+    salt, pepper = weigh_line(line)
+    assert "salt" in salt.name.lower() and pepper.name == "pepper"
+    assert all(a.basis is Basis.GUESSED and 0 < a.grams < 3 for a in (salt, pepper))
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "grams", "basis"),
+    [
+        ("2 cans (15 ounces each) black beans, drained", "black beans", 850.5, Basis.STATED),
+        ("1 lb 2 oz flour", "flour", 510.3, Basis.STATED),
+        ("4 duck legs (about 3 pounds)", "duck legs", 1360.8, Basis.STATED),
+        ("2 pork chops, about 8 ounces each", "pork chops", 453.6, Basis.STATED),
+        ("flour: 200 g", "flour", 200, Basis.STATED),
+        ("1 dozen eggs", "eggs", 600, Basis.CONVERTED),
+        (
+            "4 cups beef, chicken, or veal broth, warmed",
+            "beef or chicken or veal broth",
+            956,
+            Basis.CONVERTED,
+        ),
+        ("1 cup 7-Up", "7-Up", 165.6, Basis.GUESSED),
+    ],
+)
+def test_an_amount_knows_its_basis(line, name, grams, basis):
+    (amount,) = weigh_line(line)
+    assert (amount.name, amount.basis) == (name, basis)
+    assert amount.grams == pytest.approx(grams, rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("lost", "mended"),
+    [
+        ("12 cup honey", "1/2 cup honey"),
+        ("34 cup sugar", "3/4 cup sugar"),
+        ("1 23 cups flour", "1 2/3 cups flour"),
+        ("12-34 cup milk", "1/2-3/4 cup milk"),
+        ("12 onion, chopped", "1/2 onion, chopped"),
+        *(
+            (same, same)
+            for same in (
+                "12 ounces pasta",
+                "12 eggs",
+                "1 12 ounce can beer",
+                "12 lb turkey",
+                "12 cups water",
+            )
+        ),
+    ],
+)
+def test_recipe1m_gets_its_slashes_back(lost, mended):
+    assert with_slashes(lost) == mended
+
+
+@settings(max_examples=1500)
+@given(
+    st.text(max_size=60)
+    | st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join)
+    | st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+)
+def test_any_line_gives_finite_positive_weights(line):
+    assert all(
+        0 < amount.grams < math.inf and amount.name for amount in weigh_line(with_slashes(line))
+    )
+
+
+@pytest.mark.parametrize("piece", ["(", "1 ", "a or ", "1/", "salt and ", "very ", "(1 oz)"])
+def test_a_huge_line_is_cut_short(piece):
+    assert weigh_line(piece * 200_000) == weigh_line(piece * 500)

@@ -1,0 +1,98 @@
+import pytest
+
+from pita_core.errors import PitaError
+from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
+from pita_core.recipes.names import name_key
+
+COMMON = {
+    "butter": 90,
+    "peanut butter": 40,
+    "eggs": 50,
+    "egg": 30,
+    "garlic": 60,
+    "cloves": 30,
+    "lemon juice": 40,
+    "jalapeños": 30,
+    "cashews": 25,
+    "cucumbers": 25,
+}
+
+
+def names_for(spellings, *wanted, **options):
+    ingredients = choose_ingredients(spellings, **options)
+    lexicon, names = Lexicon(ingredients), {i.id: i.name for i in ingredients}
+    return [names.get(lexicon.find(spelling)) for spelling in wanted]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("tomato", "Tomatoes", "fresh ripe tomatoes", "roma tomatoes"),
+        ("scallions", "green onion", "spring onions"),
+        ("feta", "crumbled feta cheese"),
+        ("garlic", "garlic cloves", "minced garlic"),
+        ("chicken broth", "low-sodium chicken stock", "chicken or vegetable broth"),
+    ],
+)
+def test_spellings_of_one_food_share_a_key(spellings):
+    assert len(set(map(name_key, spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("peanut butter", "butter"),
+        ("garlic cloves", "cloves"),
+        ("sweet potatoes", "potatoes"),
+        ("ground beef", "beef"),
+        ("hot sauce", "sauce"),
+        ("red pepper", "pepper"),
+    ],
+)
+def test_different_foods_stay_apart(one, other):
+    assert name_key(one) != name_key(other)
+
+
+def test_equipment_is_no_food():
+    assert [
+        name_key(name) for name in ("aluminum foil", "wooden skewers", "a 9-inch springform pan")
+    ] == [()] * 3
+    assert name_key("rice paper")
+
+
+def test_a_name_is_spelt_as_cooks_mostly_spell_it():
+    assert names_for(COMMON, "egg", "jalapeno") == ["eggs", "jalapeños"]
+
+
+def test_a_rare_name_backs_off_only_to_what_it_is_a_kind_of():
+    rare = {"meyer lemon juice": 1, "cashew butter": 1, "lebanese or kirby cucumbers": 1}
+    assert names_for(COMMON | rare, *rare) == ["lemon juice", None, "cucumbers"]
+
+
+def test_the_most_frequent_names_are_kept():
+    assert [i.name for i in choose_ingredients(COMMON, most=2)] == ["butter", "eggs"]
+
+
+def test_an_alias_table_decides_and_leaves_other_names_alone():
+    aliases = {"peanut butter": "Nut Butter", "sliced eggs": "egg slices"}
+    found = names_for(
+        COMMON | {"sliced eggs": 15},
+        "smooth peanut butter",
+        "sliced eggs",
+        "garlic",
+        aliases=aliases,
+    )
+    assert found == ["Nut Butter", "egg slices", "garlic"]
+
+
+def test_ids_are_permanent():
+    first = choose_ingredients(COMMON)
+    later = choose_ingredients({"apples": 50}, first)
+    assert later[: len(first)] == first
+    assert (later[-1].name, later[-1].id) == ("apples", len(first) + 1)
+
+
+def test_an_alias_with_two_meanings_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("Alias;Ingredient\nmsg;MSG\nMSG;salt\n")
+    with pytest.raises(PitaError, match="Row 3"):
+        read_aliases(tmp_path / "a.csv")
