@@ -1,7 +1,8 @@
-"""The process behind a page's long jobs: `python -m curation_app.worker train|import PROJECT JOB`."""
+"""The process behind long jobs: `python -m curation_app.worker train|import PROJECT JOB`."""
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -22,12 +23,11 @@ def main(kind: str, folder: str, job: str) -> None:
         return
     importing = Job(project.folder / "cache" / job)
     request = read_json(importing.folder / "request.json")
-    sources = Sources(
-        **{
-            key: Path(value) if isinstance(value, str) else value
-            for key, value in request["sources"].items()
-        }
-    )
+    given: dict[str, Any] = {
+        key: Path(value) if isinstance(value, str) else value
+        for key, value in request["sources"].items()
+    }
+    sources = Sources(**given)
     with importing.running(silent) as progress:
         project.data.add(sources, retrain_vectors=request["retrain_vectors"], progress=progress)
 

@@ -18,12 +18,12 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 _BUSY_SECONDS = 60
 _NETWORK_DISKS = ("nfs", "cifs", "smb", "lustre", "gpfs", "ceph", "beegfs", "afp", "9p", "fuse")
 _FAULTS = {
-    sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space; what was saved is safe",
-    sqlite3.SQLITE_IOERR: "cannot be read or written. The disk may be full or failing; what was saved is safe",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. What was saved is safe",
+    sqlite3.SQLITE_IOERR: "cannot be read or written. The disk may be full or failing",
     sqlite3.SQLITE_READONLY: "is read-only, or its folder is. Make it writable, or work on a copy",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. It is missing, or its folder is read-only",
     sqlite3.SQLITE_CORRUPT: "is damaged. Keep a copy of it, and restore it from a backup",
-    sqlite3.SQLITE_NOTADB: "is damaged, or is no database. Keep a copy of it, and restore it from a backup",
+    sqlite3.SQLITE_NOTADB: "is damaged or no database. Keep it, and restore a backup",
     sqlite3.SQLITE_BUSY: "has been locked by another program for a minute. Close that program",
 }
 
@@ -113,7 +113,8 @@ class Database:
             check_same_thread=False,
         )
         connection.executescript(
-            f"PRAGMA journal_mode = {self._journal}; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
+            f"PRAGMA journal_mode = {self._journal}; PRAGMA synchronous = FULL; PRAGMA "
+            "foreign_keys = ON"
         )
         return connection
 

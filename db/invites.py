@@ -20,7 +20,7 @@ class Invite:
 
 
 def read(connection: Connection) -> list[Invite]:
-    return [Invite(*row) for row in connection.execute(_ALL)]
+    return [Invite(**row._asdict()) for row in connection.execute(_ALL)]
 
 
 def add(connection: Connection, invite: Invite) -> None:

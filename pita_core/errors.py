@@ -14,8 +14,14 @@ def message_of(error: BaseException) -> str:
         or "out of memory" in str(error)
         or "can't allocate memory" in str(error)
     ):
-        return "The machine or its GPU ran out of memory. Close other programs, or use fewer data or a smaller method."
+        return (
+            "The machine or its GPU ran out of memory. Close other programs, or use fewer data "
+            "or a smaller method."
+        )
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. What was saved before is safe."
-    return f"PITA met a fault of its own ({type(error).__name__}: {error}). What was saved before is safe."
+    return (
+        f"PITA met a fault of its own ({type(error).__name__}: {error}). What was saved before "
+        "is safe."
+    )

@@ -143,7 +143,7 @@ def _csv_rows(
     try:
         for number, cells in enumerate(
             csv.reader(_closed(body), delimiter=separator, skipinitialspace=True), skipped + 2
-        ):  # noqa: B020
+        ):
             if cells == [_END] or cells == headings or not "".join(cells).strip():
                 continue
             if cells[-1].endswith(_END):

@@ -73,7 +73,7 @@ def mean_curve(runs: list[list[Score]]) -> list[tuple[int, float]]:
 
 
 def regrouped(project: Project, truth: Path, folder: Path) -> dict[str, Path]:
-    """Teams that draw their groups otherwise: each halved at random, or alike ones joined in twos."""
+    """Teams that draw their groups otherwise: each halved at random, or alike ones joined."""
     dataset = project.data.dataset()
     vector = dict(
         zip((i.name for i in dataset.ingredients), unit(dataset.vectors.word), strict=True)

@@ -34,7 +34,7 @@ INGREDIENTS, DISHES = 1362, 48_000  # the paper's size
 
 
 class DenseSinkhorn:
-    """The paper's way (Frogner et al., 2015): 100 rounds over all of M, with the dual as gradient."""
+    """The paper's way: 100 rounds over all of M, with the dual as the gradient."""
 
     def __init__(self, matrix: np.ndarray, sharpness: float = 50) -> None:
         self._costs = torch.from_numpy(matrix).to(best_device())
@@ -102,7 +102,9 @@ def press_the_button(project: Project, what: str) -> float:
     scores, took = run.scores(), time.perf_counter() - started
     report(
         what,
-        f"{took:.1f} s, {peak:,.0f} MB, EMD {(scores.metrics.emd or 0) / (scores.baselines['photo_blind'].emd or 1):.3f} of photo-blind",
+        f"{took:.1f} s, {peak:,.0f} MB, EMD "
+        f"{(scores.metrics.emd or 0) / (scores.baselines['photo_blind'].emd or 1):.3f} of "
+        "photo-blind",
     )
     return took
 
@@ -175,7 +177,7 @@ def verdicts(data: Path, reference: Path) -> None:
 
 
 def confusions(data: Path, reference: Path) -> None:
-    """With no groups yet, how many of the pairs that would be sent to Review are true substitutes."""
+    """With no groups yet, how many of the most confused pairs are true substitutes."""
     with copy_of(reference) as project:
         group_of = {name: group.name for group in project.groups.all() for name in group.members}
         for batch in project.imports.batches():

@@ -118,7 +118,10 @@ def score_vocabulary(data: Path) -> None:
 
 
 def write_recipe1m(folder: Path, count: int, data: Path) -> None:
-    """Real lines in new combinations. Half get a new amount, so that caches help as little as in life."""
+    """Real lines in new combinations.
+
+    Half get a new amount, so that caches help as little as in life.
+    """
     recipes = [r for r in read_recipes(data / "corpus") if isinstance(r, Recipe)]
     lines, draw = [line.text for r in recipes for line in r.lines], random.Random(0)
     with (

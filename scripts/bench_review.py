@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
@@ -34,12 +34,14 @@ WATCH = """(card) => {
     document.addEventListener("keydown", (event) => {
         card.getBoundingClientRect();
         times.laid.push(performance.now() - event.timeStamp);
-        requestAnimationFrame(() => setTimeout(() => times.painted.push(performance.now() - event.timeStamp)));
+        const painted = () => times.painted.push(performance.now() - event.timeStamp);
+        requestAnimationFrame(() => setTimeout(painted));
         pressed.push(event.timeStamp);
     });
     const state = card.getRootNode().querySelector("#saved");
     new MutationObserver(() => {
-        while (pressed.length > state.dataset.unsaved) times.saved.push(performance.now() - pressed.shift());
+        while (pressed.length > state.dataset.unsaved)
+            times.saved.push(performance.now() - pressed.shift());
     }).observe(state, { attributes: true });
 }"""
 
@@ -92,7 +94,7 @@ def card() -> None:
 
 
 class Annotator:
-    """Does what the card does: one request to store, and one for cards, with a second between answers."""
+    """Does what the card does, once a second: one request to store, and one for cards."""
 
     def __init__(self, project: Project, server: Server, name: str) -> None:
         self._query, self._port = f"project={project.id}&annotator={name}", server.port
@@ -191,7 +193,12 @@ def _stored_ids(project: Project) -> list[str]:
 
 
 if __name__ == "__main__":
-    for name, part in {"card": card, "load": lambda: load(0), "kills": lambda: load(KILLS)}.items():
+    parts: dict[str, Callable[[], None]] = {
+        "card": card,
+        "load": lambda: load(0),
+        "kills": lambda: load(KILLS),
+    }
+    for name, part in parts.items():
         if name in (sys.argv[1:] or [name]):
             print(name)
             part()

@@ -58,7 +58,7 @@ def main(data: Path, work: Path) -> None:
         for source, report in zip(SOURCES, made.manifest.reports, strict=True)
     ]
     shutil.rmtree(STARTER, ignore_errors=True)
-    vectors = made.vectors.map(lambda rows: rows.astype(np.float16))  # type: ignore[arg-type,return-value]
+    vectors = made.vectors.map(lambda rows: rows.astype(np.float16))
     Dataset.write(STARTER / "data", Manifest(reports=reports), ingredients, vectors, dishes)
     keys = sorted({key for dish in dishes for key in dish.photo_keys})
     FeatureCache(STARTER / "features").store(keys, features.read(keys))
@@ -66,7 +66,8 @@ def main(data: Path, work: Path) -> None:
         STARTER / "example-groups.csv", list(GROUP_COLUMNS), example_groups(data, ingredients)
     )
     print(
-        f"{sum(f.stat().st_size for f in STARTER.rglob('*') if f.is_file()) / 1e6:.1f} MB in {STARTER}"
+        f"{sum(f.stat().st_size for f in STARTER.rglob('*') if f.is_file()) / 1e6:.1f} MB in "
+        f"{STARTER}"
     )
 
 

@@ -22,10 +22,9 @@ class Cost:
 
 
 def report(what: str, figure: object) -> None:
-    print(
-        f"{what:<72} {f'{figure:,.4g}' if isinstance(figure, float) and figure < 1000 else f'{figure:,.0f}' if isinstance(figure, float) else figure}",
-        flush=True,
-    )
+    if isinstance(figure, float):
+        figure = f"{figure:.4g}" if figure < 1000 else f"{figure:,.0f}"
+    print(f"{what:<72} {figure}", flush=True)
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -68,7 +68,10 @@ def write_cookbook(folder, count=21):
         split = "train" if number < count - 6 else "val" if number < count - 3 else "test"
         recipes.append(recipe(number) | {"image": f"photos/{number}.jpg", "partition": split})
     write_recipes(folder / "recipes.jsonl", recipes)
-    words = "tomato onion water salt spinach olive_oil lemon flour sugar butter egg pepper soup salad cake mix cook"
+    words = (
+        "tomato onion water salt spinach olive_oil lemon flour sugar butter egg pepper soup "
+        "salad cake mix cook"
+    )
     draw = random.Random(0)
     rows = [
         " ".join([word, *(f"{draw.gauss(0, 1):.3f}" for _ in range(8))]) for word in words.split()

@@ -42,9 +42,8 @@ def parse(folder: Path, file: Path, as_json: bool) -> None:
         )
         return
     for line in lines:
-        click.echo(
-            f"{line}  ->  {'; '.join(f'{a.name}, {a.grams:.4g} g {a.basis.name.lower()}' for a in weigh_line(line)) or 'no ingredient'}"
-        )
+        foods = [f"{a.name}, {a.grams:.4g} g {a.basis.name.lower()}" for a in weigh_line(line)]
+        click.echo(f"{line}  ->  {'; '.join(foods) or 'no ingredient'}")
 
 
 @click.command("import")
@@ -178,7 +177,8 @@ def simulate(
         print_json(score)
     else:
         click.echo(
-            f"{score.answers:,} answers: precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}"
+            f"{score.answers:,} answers: precision {score.precision:.3f}, recall "
+            f"{score.recall:.3f}, F1 {score.f1:.3f}"
         )
 
 

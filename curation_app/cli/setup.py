@@ -103,7 +103,8 @@ def init(folder: Path, **sources: Any) -> None:
         for report in dataset.manifest.reports if dataset.books else ():
             click.echo("\n".join(report.lines()))
         click.echo(
-            f"Made {project.folder}{'' if dataset.books else ' from the starter'}: {counts.ingredients:,} ingredients, {counts.proposed:,} proposed pairs."
+            f"Made {project.folder}{'' if dataset.books else ' from the starter'}: "
+            f"{counts.ingredients:,} ingredients, {counts.proposed:,} proposed pairs."
         )
         if dataset.manifest.vectors_fault:
             say(dataset.manifest.vectors_fault)
@@ -163,7 +164,8 @@ def invite(folder: Path, name: str | None, role: str, url: str | None, revoke: b
         click.echo(link_for(address, project.invitations.invite(name, role)))
         if not any(person.is_researcher for person in project.invitations.people()):
             say(
-                "Everybody must sign in from now on. Make a link for yourself with --role researcher."
+                "Everybody must sign in from now on. Make a link for yourself with --role "
+                "researcher."
             )
 
 

@@ -73,7 +73,8 @@ def progress_bars() -> Iterator["Progress"]:
         yield show
     except KeyboardInterrupt:
         raise click.ClickException(
-            "Interrupted. Nothing is lost, and the same command goes on from where this one stopped."
+            "Interrupted. Nothing is lost, and the same command goes on from where this one "
+            "stopped."
         ) from None
     finally:
         if bar is not None:

@@ -21,10 +21,15 @@ _CANVAS = {
     "yaxis": {"visible": False},
     "dragmode": "pan",
     "hovermode": "closest",
+    "clickmode": "event+select",
 }
 _SVG_UP_TO = 2500  # points; past that, WebGL is the quicker
 _FAINT_LINES = 6000
-_LABEL_ROOM = np.array([0.11, 0.035])  # of the map's width and height
+_LABEL_ROOM = np.array(
+    [0.0075, 0.034]
+)  # a letter's share of the map's width, a line's of its height
+_ZOOM, _ZOOM_ABOVE = 0.17, 100  # a map of more ingredients closes in on the chosen one
+_NO_DIMMING = {"marker": {"opacity": 1}, "textfont": {"color": colours.OPEN}}
 _SPRINGS_UP_TO = 120
 _MOST_LINKS = 1500
 
@@ -49,7 +54,15 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         "colorscale": palette,
         "line": {"width": 0},
     }
-    faintness = round(min(0.5, 6 / max(1, len(overview.undecided)) ** 0.5), 2)
+    extent = np.array(overview.extent)
+    if chosen in names and len(names) > _ZOOM_ABOVE:
+        extent = position[names.index(chosen), :, None] + np.ptp(extent, axis=1)[:, None] * [
+            -_ZOOM,
+            _ZOOM,
+        ]
+    faintness = round(
+        min(0.5, 6 / (1 + len(overview.undecided) + 4 * len(overview.approved)) ** 0.5), 2
+    )
     traces = [
         _lines(
             scatter,
@@ -74,9 +87,9 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
             hoverinfo="text",
             customdata=np.arange(len(names)).tolist(),
             showlegend=False,
-            unselected={"marker": {"opacity": 0.9}},
+            unselected=_NO_DIMMING,
         ),
-        _labels(overview),
+        _labels(overview, extent, _LABEL_ROOM * ([1.4, 1] if chosen else 1)),
     ]
     if chosen in names:
         x, y = position[[names.index(chosen)]].T
@@ -89,7 +102,7 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         traces.append(
             go.Scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False)
         )
-    (left, right), (bottom, top) = overview.extent
+    (left, right), (bottom, top) = extent.tolist()
     axes = {
         "xaxis": {"visible": False, "range": [left, right]},
         "yaxis": {"visible": False, "range": [bottom, top]},
@@ -121,7 +134,8 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
             traces.append(_lines(go.Scatter, position, ends, standing.capitalize(), line))
             x, y = position[ends].mean(axis=1).T
             hover = as_text(
-                f"{links[i].a} with {links[i].b}: {standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}"
+                f"{links[i].a} with {links[i].b}: "
+                f"{standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}"
                 for i in numbers
             )
             marker = {
@@ -139,6 +153,7 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
                     hovertext=hover,
                     hoverinfo="text",
                     customdata=numbers,
+                    unselected=_NO_DIMMING,
                     showlegend=False,
                 )
             )
@@ -162,6 +177,7 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
         },
         showlegend=False,
         cliponaxis=False,
+        unselected=_NO_DIMMING,
     )
     margin = {"l": 40, "r": 40, "t": 30, "b": 10}
     return figure(
@@ -169,7 +185,6 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
         300 if len(members) < 8 else 460,
         **_CANVAS,
         margin=margin,
-        uirevision=members[0],
     )
 
 
@@ -213,18 +228,18 @@ def _lines(scatter: Any, position: Matrix, pairs: Pairs, name: str, line: dict[s
     )
 
 
-def _labels(overview: Overview) -> go.Scatter:
+def _labels(overview: Overview, extent: Matrix, room: Matrix) -> go.Scatter:
     """The names of the largest groups, then of the most used ingredients, for as many as fit."""
-    room = _LABEL_ROOM * np.ptp(overview.extent, axis=1)
-    groups = sorted(
-        overview.groups.items(), key=lambda group: (-len(group[1]), -overview.recipes[group[1][0]])
-    )
-    names, spots = [], np.empty((0, 2))
-    for name, members in groups[:250]:
-        spot = np.array([overview.position[members, 0].mean(), overview.position[members, 1].max()])
-        if not (np.abs(spots - spot) < room).all(axis=1).any():
+    letter, line = room * np.ptp(extent, axis=1)
+    groups = sorted(overview.groups.items(), key=lambda g: (-len(g[1]), -overview.recipes[g[1][0]]))
+    anchors = overview.position[[members[0] for _, members in groups]]
+    in_view = ((anchors > extent[:, 0]) & (anchors < extent[:, 1])).all(axis=1)
+    names, spots, lengths = [], np.empty((0, 2)), np.empty(0)
+    for i in np.flatnonzero(in_view)[:250].tolist():
+        name, gaps = groups[i][0], np.abs(spots - anchors[i])
+        if not ((gaps[:, 0] < letter * (lengths + len(name) + 4) / 2) & (gaps[:, 1] < line)).any():
             names.append(name)
-            spots = np.vstack([spots, spot])
+            spots, lengths = np.vstack([spots, anchors[i]]), np.append(lengths, len(name))
     return go.Scatter(
         x=spots[:, 0],
         y=spots[:, 1],

@@ -39,7 +39,6 @@ def curves_of(steps: Sequence[Step]) -> dict[str, go.Figure]:
             230,
             xaxis={"title": {"text": "Epoch"}, "dtick": max(1, len(epochs) // 8)},
             yaxis={"title": {"text": f"{stage} loss"}},
-            uirevision=None,
         )
         for stage, epochs in stages.items()
     }
@@ -68,7 +67,6 @@ def amounts_of(series: Mapping[str, Mapping[str, float]]) -> go.Figure:
         90 + 26 * len(names),
         xaxis={"title": {"text": "Grams"}, "showgrid": True},
         yaxis=rows,
-        uirevision=None,
     )
 
 

@@ -13,11 +13,9 @@ def as_text(texts: Iterable[str]) -> list[str]:
 
 
 def figure(traces: list[Any], height: int, **layout: Any) -> go.Figure:
-    """`uirevision` keeps the user's zoom when the figure is drawn again."""
     defaults = {
         "height": height,
         "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
-        "uirevision": "kept",
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
     }
     return go.Figure(traces, defaults | layout)

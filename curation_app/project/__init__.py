@@ -74,7 +74,8 @@ class Project:
         folder = Path(folder).resolve()
         if not (folder / DATABASE).exists():
             raise PitaError(
-                f"There is no project in {folder}. Make one with `pita init`, or name another with --project."
+                f"There is no project in {folder}. Make one with `pita init`, or name another "
+                "with --project."
             )
         person = Person(checked_name(name or _account_name()))
         return cls(State(folder), lambda: person)
@@ -98,13 +99,12 @@ class Project:
                 ledger.tally(),
                 [len(members) for members in ledger.groups.members.values()],
             )
-            standings = (
-                tally[s] for s in (Standing.APPROVED, Standing.REJECTED, Standing.DISPUTED)
-            )
             return Counts(
-                len(now.vocabulary),
-                len(now.pantry.proposed),
-                *standings,
+                ingredients=len(now.vocabulary),
+                proposed=len(now.pantry.proposed),
+                approved=tally[Standing.APPROVED],
+                rejected=tally[Standing.REJECTED],
+                disputed=tally[Standing.DISPUTED],
                 groups=sum(size > 1 for size in sizes),
                 largest_group=max(sizes),
             )

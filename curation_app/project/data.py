@@ -109,7 +109,8 @@ def create(folder: Path, sources: Sources, progress: Progress) -> None:
             )
         if from_starter and any((folder / WORKSHOP).glob("*.json")):
             raise PitaError(
-                f"A `pita init` in {folder} did not finish. Run it again to resume, or delete the folder."
+                f"A `pita init` in {folder} did not finish. Run it again to resume, or delete "
+                "the folder."
             )
         dataset = (
             _copy_starter(folder)

@@ -93,7 +93,10 @@ class Decisions(Topic):
             raise PitaError(refused[row.id])
 
     def submit(self, rows: Sequence[Decision]) -> dict[str, str]:
-        """Commit rows that a browser made, as this person's opinions. Returns why any was refused."""
+        """Commit rows that a browser made, as this person's opinions.
+
+        Returns why any was refused.
+        """
         person, now = self._who(), time.time()
         known = self._state.pantry.known_ids
         refused = {}
@@ -172,7 +175,8 @@ def places_of(vocabulary: Vocabulary, names: Names) -> Pair:
     a, b = map(vocabulary.place, names)
     if a == b:
         raise PitaError(
-            f"A pair needs two different ingredients, and both of these are {vocabulary.names[a]!r}."
+            "A pair needs two different ingredients, and both of these are "
+            f"{vocabulary.names[a]!r}."
         )
     return pair_of(a, b)
 

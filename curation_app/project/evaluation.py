@@ -34,7 +34,10 @@ class Evaluation(Topic):
     def scores(
         self, run: str | None = None, split: str = "val", progress: Progress = silent
     ) -> Scores:
-        """A run, the latest by default, under today's yardstick. Asking for `test` is the final report."""
+        """A run, the latest by default, under today's yardstick.
+
+        Asking for `test` is the final report.
+        """
         from pita_core.model.yardstick import Yardstick
 
         found = self._run(run)
@@ -78,7 +81,7 @@ class Evaluation(Topic):
     def compare(
         self, run: str | None = None, other: str | None = None, split: str = "val"
     ) -> Comparison:
-        """A run beside another, by default the one before it, and photo-blind, under its yardstick."""
+        """A run beside another, by default the one before it, under the first one's yardstick."""
         found = self._run(run)
         return self._comparison(found, self._run(other) if other else self._previous(found), split)
 
@@ -92,7 +95,7 @@ class Evaluation(Topic):
         return Mistakes(yardstick, self._predicted(found, yardstick.dishes, silent))
 
     def still_open(self, confusions: Sequence["Confusion"], count: int) -> list["Confusion"]:
-        """The first so many whose pairs nobody has decided, and that are still in different groups."""
+        """The first so many that are undecided and still in different groups."""
         kept = []
         with self._state.current() as now:
             for confusion in confusions:

@@ -168,19 +168,13 @@ class Groups(Topic):
         """Take one or more members out of their group, by rulings that one undo takes back."""
         person, batch = self._researcher(), new_id()
         with self._state.current() as now:
-            plan = self.preview_split(leaving)
+            plan, id_of = self.preview_split(leaving), now.vocabulary.id_of
             if previewed not in (None, plan):
                 raise PitaError("The group has changed since that preview. Look at the new one.")
             self._state.record(
-                Decision(
-                    kind,
-                    person.name,
-                    *map(now.vocabulary.id_of, names),
-                    force=Force.RULING,
-                    batch=batch,
-                )
+                Decision(kind, person.name, id_of(a), id_of(b), Force.RULING, batch=batch)
                 for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, plan.approve))
-                for names in pairs
+                for a, b in pairs
             )
         return batch
 

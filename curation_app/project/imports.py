@@ -56,7 +56,10 @@ class Imports(Topic):
         return self._store(Path(path).name, fresh, known, clashes)
 
     def groups(self, path: Path | str, source: str | None = None) -> Imported:
-        """Columns `ingredient, group`. Each group becomes a spanning set of approvals by `source`."""
+        """Columns `ingredient, group`.
+
+        Each group becomes a spanning set of approvals by `source`.
+        """
         self._researcher()
         source = source or Path(path).name
         with self._state.current() as now:

@@ -61,7 +61,8 @@ class Ingredients(Topic):
             made.append(
                 EditMade(
                     edit.id,
-                    f"{edit.change.capitalize()}d {names[edit.ingredient]}{to.get(edit.change, '')}",
+                    f"{edit.change.capitalize()}d "
+                    f"{names[edit.ingredient]}{to.get(edit.change, '')}",
                     edit.by,
                 )
             )

@@ -89,7 +89,10 @@ class Partners(Topic):
             return [now.vocabulary.with_nearest(name) for name in dict.fromkeys(unknown)]
 
     def _related(self, now: State, sources: list[int]) -> dict[int, str]:
-        """The places that share a class with `sources`. A class that is an ingredient is in itself."""
+        """The places that share a class with `sources`.
+
+        A class that is an ingredient is in itself.
+        """
         vocabulary, path = now.vocabulary, self._state.folder / _ONTOLOGY
         classes: dict[str, set[int]] = defaultdict(set)
         for _, row in read_texts(path, _COLUMNS, list(_COLUMNS)) if path.exists() else ():

@@ -57,7 +57,7 @@ class RunFiles(Topic):
                     archive.write(file, f"{found.id}/{file.name}")
 
     def bring_home(self, source: Path | str) -> Run:
-        """Add a finished run, as a folder or as `export` wrote it, that a backup of this project trained."""
+        """Add a run that a backup of this project trained: its folder, or its zip."""
         self._researcher()
         source = Path(source).resolve()
         (self._state.folder / "runs").mkdir(exist_ok=True)
@@ -65,7 +65,8 @@ class RunFiles(Topic):
             run = Run(_copied(source, Path(drafts)))
             if not all((run.folder / name).exists() for name in _NEEDED) or not run.is_finished:
                 raise PitaError(
-                    f"{source.name} is not a finished run. Name a run's folder, or the zip from `pita export run`."
+                    f"{source.name} is not a finished run. Name a run's folder, or the zip from "
+                    "`pita export run`."
                 )
             # In another project the same ids mean other ingredients.
             if (
@@ -73,7 +74,8 @@ class RunFiles(Topic):
                 or not (self._state.folder / "data" / run.request.dataset).is_dir()
             ):
                 raise PitaError(
-                    f"Run {run.id} was trained on another project, or on recipes that this one lacks. Train on a `pita backup` of this one."
+                    f"Run {run.id} was trained on another project, or on recipes that this one "
+                    "lacks. Train on a `pita backup` of this one."
                 )
             home = self._state.folder / "runs" / run.id
             if home.exists():
@@ -83,7 +85,7 @@ class RunFiles(Topic):
 
 
 def _copied(source: Path, drafts: Path) -> Path:
-    """Only the files that a run has are taken, and by name, so no path in an archive is followed."""
+    """A run's files are taken by name, so no path in an archive is followed."""
     if not (source.is_dir() or zipfile.is_zipfile(source)):
         raise PitaError(f"{source} is neither a run's folder nor a zip file.")
     root: Path | zipfile.Path = source
@@ -115,16 +117,19 @@ def _model_card(run: Run) -> str:
         name.replace("_", " "): metrics for name, metrics in scores.baselines.items()
     }
     sources = ", ".join(report.source for report in run.dataset.manifest.reports)
+    tuned = "fine-tuned" if request.settings.fine_tune else "frozen"
     return f"""\
 # {run.title}
 
 It predicts a dish's ingredients and their grams per 1000 g from one photo. It was trained with
 PITA, after Li, Han, Guerrero and Pavlovic, "Picture-to-Amount", arXiv 2010.08727.
 
-- Started {datetime.fromtimestamp(request.at):%Y-%m-%d} by {as_markdown(request.by)}, on {run.device()}, with seed {request.settings.seed}.
-- Image encoder: `{ENCODERS[request.settings.encoder]}`, {"fine-tuned" if request.settings.fine_tune else "frozen"}.
+- Started {datetime.fromtimestamp(request.at):%Y-%m-%d} by {as_markdown(request.by)},
+  on {run.device()}, with seed {request.settings.seed}.
+- Image encoder: `{ENCODERS[request.settings.encoder]}`, {tuned}.
 - Data: {as_markdown(sources)}. The terms of those sources apply to the weights.
-- {len(snapshot.names):,} ingredients (`vocabulary.csv`) in {len(set(snapshot.group_names)):,} groups, single ones included (`groups.csv`).
+- {len(snapshot.names):,} ingredients (`vocabulary.csv`)
+  in {len(set(snapshot.group_names)):,} groups, single ones included (`groups.csv`).
 
 ## Figures on {scores.dishes:,} {scores.split} dishes
 

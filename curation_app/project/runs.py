@@ -126,7 +126,8 @@ class Runs(Topic):
         with FileLock(self._state.folder / ".runs.lock"):
             if running := self.running():
                 raise PitaError(
-                    f"Run {running.id} is still going, and there is one at a time. Wait for it, or cancel it."
+                    f"Run {running.id} is still going, and there is one at a time. Wait for it, "
+                    "or cancel it."
                 )
             with self._state.current() as now:
                 snapshot, dataset = Snapshot.of(now.ledger), now.settings.dataset

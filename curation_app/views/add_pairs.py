@@ -81,4 +81,7 @@ def _label(partner: Partner) -> str:
         f"brings its group of {partner.group_size}" if partner.group_size > 1 else "",
         "" if partner.standing is Standing.OPEN else partner.standing,
     ]
-    return f"{plain(partner.name)} :small[:gray[{plain(' · '.join([f'{partner.likeness:.2f}', *filter(None, facts)]))}]]"
+    return (
+        f"{plain(partner.name)} "
+        f":small[:gray[{plain(' · '.join([f'{partner.likeness:.2f}', *filter(None, facts)]))}]]"
+    )

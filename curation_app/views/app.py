@@ -32,7 +32,7 @@ VIEWS = (
     View("data", "Data", "database", for_annotators=False),
 )
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] {{ padding-top: 4.5rem; padding-bottom: 3rem; max-width: {width}; }}
+[data-testid="stMainBlockContainer"] {{ padding-block: 4.5rem 3rem; max-width: {width}; }}
 [data-stale="true"] {{ opacity: 1 !important; }}
 </style>"""
 
@@ -58,7 +58,7 @@ def draw_app(gate: Gate) -> None:
     ]
     st.navigation(pages, position="top").run()
     where = f" · {plain(str(project.folder))}" if person.is_researcher else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="footer"):
         st.caption(f"{plain(person.name)}, {person.role}{where}", width="content")
         if name:
             st.button("Change name", type="tertiary", on_click=_forget_name)
@@ -81,7 +81,8 @@ def _name_given(gate: Gate, cookies: dict[str, str]) -> str | None:
         with st.columns([1, 2, 1])[1], st.form("who"):
             st.title("Welcome to PITA", anchor=False)
             st.write(
-                "You will see pairs of ingredients, and say which are substitutes. Your decisions are stored under your name."
+                "You will see pairs of ingredients, and say which are substitutes. Your "
+                "decisions are stored under your name."
             )
             name = st.text_input("Your name", max_chars=80)
             if not (st.form_submit_button("Start reviewing", type="primary") and name.strip()):

@@ -11,7 +11,7 @@ from curation_app.views.tabs import draw_tabs
 
 _COLUMNS = {
     "Typical amount": st.column_config.NumberColumn(format="%.1f g"),
-    "Spellings": st.column_config.TextColumn(width="large"),
+    "Spellings": st.column_config.TextColumn(width=280),
 }
 _LISTED = 20
 
@@ -75,7 +75,8 @@ def _edit(project: Project, names: list[str]) -> None:
     )
     if not name:
         st.caption(
-            "Rename it, merge it into another, or exclude it. Its decisions stay with it, and each edit can be undone."
+            "Rename it, merge it into another, or exclude it. Its decisions stay with it, and "
+            "each edit can be undone."
         )
         return
     edits, given = project.ingredients, st.session_state

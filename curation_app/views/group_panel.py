@@ -38,7 +38,8 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
     if pair and set(pair) <= set(group.members):
         with st.container(border=True):
             st.markdown(
-                f"**{plain(pair[0])}** with **{plain(pair[1])}** is {project.decisions.standing(*pair)}"
+                f"**{plain(pair[0])}** with **{plain(pair[1])}** is "
+                f"{project.decisions.standing(*pair)}"
             )
             show_history(project.decisions.history(*pair))
             with st.container(horizontal=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -78,7 +79,8 @@ def _introduction(project: Project, overview: Overview) -> None:
     ]
     if not largest:
         st.info(
-            "There are no groups yet. The faint lines are the proposed pairs: approve some under Review, and groups form here as you go."
+            "There are no groups yet. The faint lines are the proposed pairs: approve some "
+            "under Review, and groups form here as you go."
         )
     for name, members in largest:
         others = ", ".join(overview.names[place] for place in members[:4])
@@ -126,7 +128,8 @@ def _open(ingredient: str) -> None:
 def _attention(project: Project, concerns: list[Attention]) -> None:
     if not concerns:
         st.info(
-            "Nothing to look at: no rejected pair lies inside a group, and no lone approval holds two unlike halves together."
+            "Nothing to look at: no rejected pair lies inside a group, and no lone approval "
+            "holds two unlike halves together."
         )
     for concern in concerns:
         pairs = [(link.a, link.b) for link in concern.approvals]
@@ -134,10 +137,13 @@ def _attention(project: Project, concerns: list[Attention]) -> None:
         with st.container(border=True):
             if link := concern.rejected:
                 st.markdown(
-                    f":red-badge[Rejected, yet in one group] **{plain(link.a)}** and **{plain(link.b)}**, by {plain(link.decided_by)}"
+                    f":red-badge[Rejected, yet in one group] **{plain(link.a)}** and "
+                    f"**{plain(link.b)}**, by {plain(link.decided_by)}"
                 )
                 st.caption(
-                    f"Withdrawing {'this approval' if len(pairs) == 1 else f'these {len(pairs)} approvals'} would part {halves}:"
+                    "Withdrawing "
+                    f"{'this approval' if len(pairs) == 1 else f'these {len(pairs)} approvals'} "
+                    f"would part {halves}:"
                 )
             else:
                 st.markdown(
@@ -208,27 +214,27 @@ def _matrix(overview: Overview) -> None:
         config={"displaylogo": False},
     )
     st.caption(
-        f"Rows {start + 1:,} to {start + len(places[shown]):,} of {len(places):,}, the largest groups first. The distance is 0 inside a group, and otherwise 1 − cosine. Drag to zoom."
+        f"Rows {start + 1:,} to {start + len(places[shown]):,} of {len(places):,}, the largest "
+        "groups first. The distance is 0 inside a group, and otherwise 1 − cosine. Drag to zoom."
     )
 
 
 def _downloads(project: Project) -> None:
     exports = project.exports
-    files = {
-        "Every ingredient with its group": (exports.groups, "groups.csv", "groups.json"),
-        "M, between ingredients": (exports.matrix, "matrix.csv", "matrix.npz"),
+    files: dict[str, tuple[Callable[[Path], None], str]] = {
+        "Every ingredient with its group": (exports.groups, "groups.csv groups.json"),
+        "M, between ingredients": (exports.matrix, "matrix.csv matrix.npz"),
         "M₁, between groups": (
             partial(exports.matrix, between_groups=True),
-            "group-matrix.csv",
-            "group-matrix.npz",
+            "group-matrix.csv group-matrix.npz",
         ),
         "The graph of approved pairs": (exports.graph, "graph.graphml"),
         "Each person's latest decisions": (exports.decisions, "decisions.csv"),
     }
     if project.who().is_researcher:
-        files["The full log"] = (exports.log, "log.csv", "log.jsonl")
-    for what, (write, *names) in files.items():
+        files["The full log"] = (exports.log, "log.csv log.jsonl")
+    for what, (write, names) in files.items():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(what, width=280)
-            for name in names:
+            for name in names.split():
                 download_button(name, write)

@@ -43,7 +43,10 @@ def draw_recipe_imports(project: Project) -> None:
             st.caption(
                 "On all the recipes here. It changes the proposed pairs and M, and no decision."
                 if dataset.has_text
-                else "This project lacks the text that made its vectors. To use your own, make a project with `pita init --recipes`."
+                else (
+                    "This project lacks the text that made its vectors. To use your own, make a "
+                    "project with `pita init --recipes`."
+                )
             )
     st.subheader("Import reports", anchor=False)
     for i, report in enumerate(reversed(project.data.reports())):
@@ -70,7 +73,8 @@ def _add_recipes(project: Project) -> None:
 
     with st.form("add-recipes", clear_on_submit=True):
         st.file_uploader(
-            "Upload a table of recipes (JSON Lines, JSON, CSV or Parquet), together with its photos",
+            "Upload a table of recipes (JSON Lines, JSON, CSV or Parquet), together with its "
+            "photos",
             accept_multiple_files=True,
             key="uploads",
         )

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pita_core.model.mistakes import Mistakes
 
 _CONFUSIONS = 25
-_ERRORS = {
+_ERRORS: dict[str, Any] = {
     "name": "Name",
     "dishes": "Dishes that have it",
     "predicted": "Predicted in",
@@ -28,7 +28,7 @@ _ERRORS = {
         help="Mean absolute grams per 1000 g, where it is true or predicted.",
     ),
 }
-_PAIRS = {
+_PAIRS: dict[str, Any] = {
     "a": "Ingredient",
     "b": "Other ingredient",
     "grams": st.column_config.NumberColumn("Grams moved", format="%.0f"),
@@ -67,7 +67,8 @@ def draw_dishes(project: Project, run: Run) -> None:
         config={"displayModeBar": False},
     )
     columns[-1].caption(
-        "The cheapest way to turn the prediction, on the left, into the truth. Green flows stay within a group, and cost nothing."
+        "The cheapest way to turn the prediction, on the left, into the truth. Green flows stay "
+        "within a group, and cost nothing."
     )
     columns[-1].plotly_chart(sankey_of(dish.flows), config={"displayModeBar": False})
 
@@ -99,7 +100,8 @@ def draw_confusions(project: Project, run: Run) -> None:
         st.info("The model confuses no pair that is still undecided.")
         return
     st.write(
-        "The undecided pairs between which the model moves most mass on val. A few may be substitutes that the groups lack."
+        "The undecided pairs between which the model moves most mass on val. A few may be "
+        "substitutes that the groups lack."
     )
     send = partial(
         project.decisions.suggest,

@@ -56,5 +56,6 @@ def show_history(history: Sequence[Entry]) -> None:
         force = "" if entry.force is Force.OPINION else f" ({entry.force})"
         text = f": {entry.text}" if entry.text else ""
         st.text(
-            f"{when(entry.at)} · {entry.annotator} · {entry.kind}{force}{text}{'' if entry.counts else ' · taken back or set aside'}"
+            f"{when(entry.at)} · {entry.annotator} · "
+            f"{entry.kind}{force}{text}{'' if entry.counts else ' · taken back or set aside'}"
         )

@@ -1,5 +1,7 @@
 """All pairs: search, filter, sort, and decide many at once."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -11,7 +13,7 @@ from pita_core.curation.decisions import Force, Standing, new_id
 
 _MOST_ROWS = 20_000
 _FORCES = {Force.OPINION: "My opinion", Force.RULING: "A ruling", Force.GOLD: "A gold pair"}
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "a": "Ingredient",
     "b": "Other ingredient",
     "cosine": st.column_config.NumberColumn("Similarity", format="%.2f"),
@@ -89,7 +91,8 @@ def draw(project: Project) -> None:
         else ""
     )
     st.caption(
-        f"{len(listed):,} of {len(matching):,} matching pairs listed, {len(selected):,} selected. Click a heading to sort.{more}"
+        f"{len(listed):,} of {len(matching):,} matching pairs listed, {len(selected):,} "
+        f"selected. Click a heading to sort.{more}"
     )
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -106,7 +109,8 @@ def draw(project: Project) -> None:
         decision_buttons(project, selected, "table", force)
     if force is not Force.OPINION:
         st.caption(
-            "A ruling overrides opinions. A gold pair is a ruling that is also put to each annotator, unannounced, to measure their accuracy."
+            "A ruling overrides opinions. A gold pair is a ruling that is also put to each "
+            "annotator, unannounced, to measure their accuracy."
         )
     if len(selected) == 1:
         st.subheader(f"History of {plain(' with '.join(selected[0]))}", anchor=False)

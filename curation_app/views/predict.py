@@ -57,7 +57,8 @@ def draw(project: Project) -> None:
             "Photos of dishes", accept_multiple_files=True, max_upload_size=_MOST_MEGABYTES
         )
     st.caption(
-        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, {ENCODERS[run.request.settings.encoder]}."
+        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, "
+        f"{ENCODERS[run.request.settings.encoder]}."
     )
     if len(files) > _MOST_PHOTOS:
         st.warning(f"Only the first {_MOST_PHOTOS} are shown. `pita predict` takes any number.")

@@ -14,7 +14,10 @@ from pita_core.model.verdict import Comparison
 from pita_core.progress import Step
 
 _HELP = {
-    "cvg": "Coverage: the share of the true ingredients that were found. A substitute counts. Higher is better.",
+    "cvg": (
+        "Coverage: the share of the true ingredients that were found. A substitute counts. "
+        "Higher is better."
+    ),
     "iou": "Intersection over union of the true and the detected ingredients. Higher is better.",
     "emd": "Earth mover's distance: grams per 1000 g to move, times how far. Lower is better.",
 }
@@ -24,7 +27,8 @@ def draw_results(project: Project, run: Run) -> None:
     request, since = run.request, project.runs.decisions_since(run)
     st.caption(
         plain(
-            f"Started {when(request.at)} by {request.by} · {run.outcome().seconds:.0f} s on {run.device()} · decisions since: {since:,}"
+            f"Started {when(request.at)} by {request.by} · {run.outcome().seconds:.0f} s on "
+            f"{run.device()} · decisions since: {since:,}"
         )
     )
     scores = run.scores()
@@ -62,14 +66,16 @@ def draw_results(project: Project, run: Run) -> None:
         st.caption(f"Food Space: {scores.retrieval.sentence}")
     if bound := scores.baselines.get("upper_bound"):
         st.caption(
-            f"With the true recipe in the collection, the upper bound is CVG {cells_of(bound)[0]}, IOU {cells_of(bound)[1]} and EMD {cells_of(bound)[2]}."
+            "With the true recipe in the collection, the upper bound is CVG "
+            f"{cells_of(bound)[0]}, IOU {cells_of(bound)[1]} and EMD {cells_of(bound)[2]}."
         )
     show_curves(run.steps(), "results")
 
 
 def draw_final_report(project: Project, run: Run) -> None:
     st.write(
-        "This scores the **test** dishes. Ask for it once, when the groups and the method are settled: choices made after seeing it make its figures look better than they are."
+        "This scores the **test** dishes. Ask for it once, when the groups and the method are "
+        "settled: choices made after seeing it make its figures look better than they are."
     )
     if st.button("Final report", type="primary"):
         _comparison(project.evaluation.compare(run.id, split="test"), "test")
@@ -86,7 +92,8 @@ def _comparison(comparison: Comparison, key: str) -> None:
         border="horizontal",
     )
     st.caption(
-        f"{notes[-1]} Merging groups improves every figure with no change to the model, so all rows are scored with this run's groups."
+        f"{notes[-1]} Merging groups improves every figure with no change to the model, so all "
+        "rows are scored with this run's groups."
     )
     with st.container(horizontal=True):
         for ending, label in (("csv", "CSV"), ("md", "Markdown"), ("tex", "LaTeX")):

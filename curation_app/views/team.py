@@ -1,5 +1,7 @@
 """Team: who has done what, how well they agree, disputes, and the rules of review."""
 
+from typing import Any
+
 import streamlit as st
 
 from curation_app.project import Project
@@ -13,7 +15,7 @@ from curation_app.web.gate import link_for
 from pita_core.curation.decisions import Force
 
 _DISPUTES_SHOWN = 15
-_PEOPLE = {
+_PEOPLE: dict[str, Any] = {
     "name": "Person",
     "answered": "Pairs answered",
     "approval_rate": st.column_config.NumberColumn("Approves", format="percent"),
@@ -22,7 +24,7 @@ _PEOPLE = {
     "gold_accuracy": st.column_config.NumberColumn("Right on gold", format="percent"),
     "set_aside": "Set aside",
 }
-_KAPPAS = {
+_KAPPAS: dict[str, Any] = {
     "first": "Person",
     "second": "Other person",
     "shared": "Pairs that both answered",
@@ -50,7 +52,8 @@ def _people(project: Project) -> None:
     work, counts = project.team.work(), project.status()
     if not work:
         st.info(
-            "Nobody has answered a pair yet. Start under Review, or invite people under Invitations."
+            "Nobody has answered a pair yet. Start under Review, or invite people under "
+            "Invitations."
         )
         return
     agreement = project.team.agreement()
@@ -79,7 +82,8 @@ def _people(project: Project) -> None:
         )
     else:
         st.caption(
-            "Agreement shows once two people have answered the same pairs. Ask for that under Opinions and guidelines."
+            "Agreement shows once two people have answered the same pairs. Ask for that under "
+            "Opinions and guidelines."
         )
 
     st.subheader("Set aside one person's decisions", anchor=False)
@@ -92,7 +96,8 @@ def _people(project: Project) -> None:
         )
     elif name:
         st.caption(
-            "This is what would happen to the groups. Nothing is deleted, and you can restore the decisions."
+            "This is what would happen to the groups. Nothing is deleted, and you can restore "
+            "the decisions."
         )
         show_changes(project.team.preview_set_aside(name))
         st.button(
@@ -108,7 +113,8 @@ def _disputes(project: Project) -> None:
     disputes = project.team.disputes()
     if not disputes:
         st.info(
-            "Nothing is disputed. Ties come here, and so do approvals that somebody else's rejection puts in doubt."
+            "Nothing is disputed. Ties come here, and so do approvals that somebody else's "
+            "rejection puts in doubt."
         )
     for dispute in disputes[:_DISPUTES_SHOWN]:
         _dispute(project, dispute)
@@ -119,12 +125,14 @@ def _disputes(project: Project) -> None:
 def _dispute(project: Project, dispute: Dispute) -> None:
     with st.container(border=True):
         st.markdown(
-            f":orange-badge[{'Failed a check' if dispute.failed_check else 'Disputed'}] **{plain(dispute.a)}** with **{plain(dispute.b)}**"
+            f":orange-badge[{'Failed a check' if dispute.failed_check else 'Disputed'}] "
+            f"**{plain(dispute.a)}** with **{plain(dispute.b)}**"
         )
         if check := dispute.failed_check:
             st.caption(
                 plain(
-                    f"This approval puts {check.a} and {check.b} in one group, and {check.decided_by} rejected those."
+                    f"This approval puts {check.a} and {check.b} in one group, and "
+                    f"{check.decided_by} rejected those."
                 )
             )
         show_history(dispute.history)
@@ -189,15 +197,14 @@ def _invitations(project: Project) -> None:
         st.form("invite", clear_on_submit=True),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        name, role = (
-            st.text_input("Name", max_chars=80),
-            st.selectbox("Role", list(Role), width=180),
-        )
+        name = st.text_input("Name", max_chars=80)
+        role = st.selectbox("Role", list(Role), width=180)
         invited = st.form_submit_button("Invite")
     if invited:
         st.code(link_for(address, project.invitations.invite(name, role)), language=None)
         st.caption(
-            f"Send this to {plain(name)}. It is shown only this once, and replaces any earlier link of theirs."
+            f"Send this to {plain(name)}. It is shown only this once, and replaces any earlier "
+            "link of theirs."
         )
         people = project.invitations.people() if name != me.name else []
     for person in people:

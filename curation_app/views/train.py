@@ -30,7 +30,8 @@ def draw(project: Project) -> None:
     finished = {run.id: run for run in runs if run.is_finished}
     if not runs:
         st.info(
-            "No run yet. The button freezes today's groups, trains the photo-to-amounts model against them, and scores it on the val dishes."
+            "No run yet. The button freezes today's groups, trains the photo-to-amounts model "
+            "against them, and scores it on the val dishes."
         )
     elif not finished:
         _history(project, runs)
@@ -134,7 +135,8 @@ def _history(project: Project, runs: list[Run]) -> None:
     ]
     st.dataframe(rows, hide_index=True)
     st.caption(
-        "Each run has a yardstick of its own, so their figures are not listed together. Compare two under Results."
+        "Each run has a yardstick of its own, so their figures are not listed together. Compare "
+        "two under Results."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = (

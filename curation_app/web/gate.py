@@ -107,7 +107,8 @@ class GateMiddleware:
                 if name := request.query_params.get("annotator", "")[:200]:
                     headers.append(
                         "set-cookie",
-                        f"{self._gate.name_cookie}={quote(name, safe='')}; Max-Age={_YEAR}; Path=/; SameSite=Lax",
+                        f"{self._gate.name_cookie}={quote(name, safe='')}; Max-Age={_YEAR}; "
+                        "Path=/; SameSite=Lax",
                     )
             await send(message)
 

@@ -87,5 +87,6 @@ def _check_port(host: str, port: int) -> None:
         ).close()
     except OSError as error:
         raise PitaError(
-            f"PITA cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port or --host."
+            f"PITA cannot listen on {host}, port {port}: {error.strerror}. Choose another with "
+            "--port or --host."
         ) from error

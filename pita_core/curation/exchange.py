@@ -82,11 +82,13 @@ def read_decisions(path: Path, known: Known, annotator: str) -> list[Decision]:
         )
         if not kind:
             raise PitaError(
-                f"Row {number} of {path.name} has the decision {row['decision']!r}. Write approve, reject or skip."
+                f"Row {number} of {path.name} has the decision {row['decision']!r}. Write "
+                "approve, reject or skip."
             )
         if force not in tuple(Force):
             raise PitaError(
-                f"Row {number} of {path.name} has the force {force!r}. Write {', '.join(Force)} or nothing."
+                f"Row {number} of {path.name} has the force {force!r}. Write {', '.join(Force)} "
+                "or nothing."
             )
         a, b, who = (
             known.id(row["a"]),
@@ -118,7 +120,10 @@ def decision_rows(ledger: Ledger) -> list[tuple[str, ...]]:
 
 
 def read_groups(path: Path, known: Known) -> dict[str, list[int]]:
-    """Each group's name and its members' places. An ingredient with no group is in one of its own."""
+    """Each group's name and its members' places.
+
+    An ingredient with no group is in one of its own.
+    """
     group_of: dict[int, str] = {}
     spelt: dict[str, str] = {}
     listed: dict[str, str] = {}
@@ -128,7 +133,8 @@ def read_groups(path: Path, known: Known) -> dict[str, list[int]]:
         if name and listed.setdefault(spelling_of(row["ingredient"]), name) != name:
             earlier = listed[spelling_of(row["ingredient"])]
             raise PitaError(
-                f"Row {number} of {path.name} puts {row['ingredient']!r} in {name!r}, and an earlier row in {earlier!r}."
+                f"Row {number} of {path.name} puts {row['ingredient']!r} in {name!r}, and an "
+                f"earlier row in {earlier!r}."
             )
         if (place := known.place(row["ingredient"])) is not None:
             name = name or f"{row['ingredient']} alone"

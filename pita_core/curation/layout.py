@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pita_core.curation.vectors import Matrix, unit
 
-_PULL = 0.8  # how far a group's members are drawn to its middle
+_PULL = 0.87  # how far a group's members are drawn to its middle
 
 
 def lay_out(word: Matrix, name: Matrix) -> Matrix:

@@ -63,7 +63,7 @@ def _fewest_to_part(ledger: Ledger, rejected: Pair) -> Concern:
 
 
 def rulings_to_split(ledger: Ledger, leaving: Collection[int]) -> tuple[list[Pair], list[Pair]]:
-    """The rejections and approvals that take `leaving` out of their group and keep both parts whole."""
+    """The rejections that take `leaving` out, and the approvals that keep both parts whole."""
     leaving = set(leaving)
     group = ledger.groups.of(min(leaving)) if leaving else set()
     if not leaving < group:

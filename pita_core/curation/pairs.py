@@ -42,7 +42,8 @@ def pairs_above(vectors: Matrix, threshold: float) -> Pairs:
         found.append(above[above[:, 0] < above[:, 1]])
         if sum(map(len, found)) > MAX_PROPOSED:
             raise PitaError(
-                f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise it."
+                f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise "
+                "it."
             )
     return np.concatenate(found)
 

@@ -1,5 +1,6 @@
 """The signals that bear on whether two sets of ingredients are substitutes."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Signals:
             _last_words(vocabulary.names),
         ]
         edges = np.cumsum([0, *(block.shape[1] for block in blocks)]).tolist()
-        self._blocks = [slice(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+        self._blocks = [slice(start, end) for start, end in pairwise(edges)]
         self.neighbours, crowding = _nearest(
             np.hstack([b * np.sqrt(w) for b, w in zip(blocks, BLEND, strict=True)])
         )
@@ -69,7 +70,7 @@ class Signals:
         blended = [
             self.between(self.rows[p[:, 0]], self.rows[p[:, 1]])[:, :-1] @ BLEND for p in parts
         ]
-        return np.concatenate(blended) / BLEND.sum()
+        return np.asarray(np.concatenate(blended) / BLEND.sum())
 
 
 def _centred(rows: Matrix) -> Matrix:
@@ -79,10 +80,8 @@ def _centred(rows: Matrix) -> Matrix:
 
 
 def _one_hot(names: list[str]) -> Matrix:
-    kinds = sorted({*names, ""})
-    return np.eye(len(kinds), dtype=np.float32)[[kinds.index(name) for name in names]] * (
-        np.array(kinds) != ""
-    )
+    kinds = sorted(set(names) - {""})
+    return np.array([[name == kind for kind in kinds] for name in names], dtype=np.float32)
 
 
 def _last_words(names: list[str]) -> Matrix:

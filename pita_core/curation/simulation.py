@@ -1,7 +1,7 @@
 """Playing an annotator who knows the true groups, to measure a way of asking."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from math import comb
@@ -57,6 +57,7 @@ def simulate(
     if policy not in POLICIES:
         raise PitaError(f"There is no policy {policy!r}. Choose from {', '.join(POLICIES)}.")
     questions: Iterator[Pair]
+    apply: Callable[[Decision], object]
     if policy == "paper":
         ledger = Ledger(vocabulary)
         apply, questions = ledger.apply, ((a, b) for a, b in proposed.tolist())
@@ -72,11 +73,8 @@ def simulate(
     scores, number = [], 0
     for number, pair in zip(count(1), islice(questions, answers)):
         kind = Kind.APPROVE if annotator.approves(pair, number) else Kind.REJECT
-        apply(
-            Decision(
-                kind, _PERSON, *(vocabulary.ids[place] for place in pair), at=number, id=str(number)
-            )
-        )
+        a, b = (vocabulary.ids[place] for place in pair)
+        apply(Decision(kind, _PERSON, a, b, at=number, id=str(number)))
         if number % every == 0:
             scores.append(score(ledger.groups.labels.tolist(), annotator.truth, number))
     return [*scores, score(ledger.groups.labels.tolist(), annotator.truth, number)]

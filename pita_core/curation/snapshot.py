@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -115,5 +116,5 @@ class Snapshot:
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot":
-        arrays = read_arrays(path)
+        arrays: dict[str, Any] = read_arrays(path)
         return cls(**json.loads(arrays.pop("json").tobytes()), **arrays)

@@ -17,7 +17,10 @@ _IMAGENET = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
 class PhotoEncoder(nn.Module):
-    """SigLIP 2's image tower, or ResNet-50 up to its average pooling. The first use downloads it."""
+    """SigLIP 2's image tower, or ResNet-50 up to its average pooling.
+
+    The first use downloads it.
+    """
 
     def __init__(self, name: str) -> None:
         from transformers import ResNetModel, SiglipVisionModel

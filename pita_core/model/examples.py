@@ -46,7 +46,8 @@ class Examples:
         examples = cls(kept, dish, photo, amounts_under(snapshot, kept)[dish])
         if (count := len({dish[row] for row in examples.rows("train").tolist()})) < FEWEST_DISHES:
             raise PitaError(
-                f"Training needs at least {FEWEST_DISHES} training dishes with a photo and amounts, and there are {count}. Add recipes that have both."
+                f"Training needs at least {FEWEST_DISHES} training dishes with a photo and "
+                f"amounts, and there are {count}. Add recipes that have both."
             )
         return examples
 

@@ -34,8 +34,10 @@ class FeatureCache:
                 if key not in stored:
                     if not dish.photos:
                         raise PitaError(
-                            f"This needs {self.encoder} features, and {self.folder} lacks them or is damaged. "
-                            "They cannot be made, because the starter has no photos. Use the encoder siglip2, "
+                            f"This needs {self.encoder} features, and {self.folder} lacks them "
+                            "or is damaged. "
+                            "They cannot be made, because the starter has no photos. Use the "
+                            "encoder siglip2, "
                             "restore the folder, or make a project from your own recipes."
                         )
                     missing[key] = Path(dish.photos[i])

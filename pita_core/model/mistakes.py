@@ -1,6 +1,6 @@
 """Where a model is wrong: by dish, by ingredient, and by the pairs that it confuses."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -116,7 +116,7 @@ class Mistakes:
     @cached_property
     def confusions(self) -> list[Confusion]:
         """Pairs in different groups, by the mass that the transport moves between them."""
-        moved: dict[Pair, float] = Counter()
+        moved: dict[Pair, float] = defaultdict(float)
         dishes: Counter[Pair] = Counter()
         for row in range(len(self)):
             for a, b, grams, distance in self._flows(row):

@@ -15,26 +15,27 @@ def check_needs(dataset: Dataset, settings: Settings) -> None:
     counts = Counter(dish.split for dish in dataset.dishes if dish.weighed)
     if counts["train"] < FEWEST_DISHES or not counts["val"]:
         raise PitaError(
-            f"Training needs dishes with a photo and amounts: at least {FEWEST_DISHES} in train and 1 in "
-            f"val. This project has {counts['train']} and {counts['val']}. Add recipes that have both."
+            f"Training needs dishes with a photo and amounts: at least {FEWEST_DISHES} in train "
+            "and 1 in "
+            f"val. This project has {counts['train']} and {counts['val']}. Add recipes that have "
+            "both."
         )
-    own_project = "Make a project from your own recipes with `pita init --recipes`"
+    own_project = "a project from your own recipes with `pita init --recipes`"
     if method.food_space and not dataset.has_text:
         raise PitaError(
-            f"{method.title} learns from the recipes' text, which the starter does not hold. {own_project}."
+            f"{method.title} learns from the recipes' text, which the starter does not hold. "
+            f"Make {own_project}."
         )
-    if settings.fine_tune or settings.encoder != "siglip2":
-        if not all(dish.photos for dish in dataset.dishes):
-            way_out = (
-                "Leave the encoder frozen" if settings.fine_tune else "Choose the encoder siglip2"
-            )
+    needs_photos = settings.fine_tune or settings.encoder != "siglip2"
+    if needs_photos and not all(dish.photos for dish in dataset.dishes):
+        raise PitaError(
+            f"{settings.title} needs the photos, which the starter does not hold. "
+            f"Use the encoder siglip2, frozen, or make {own_project}."
+        )
+    reads_photos = settings.fine_tune or method.food_space == "acme"
+    for dish in dataset.dishes if reads_photos else ():
+        if not Path(dish.photos[0]).exists():
             raise PitaError(
-                f"{settings.title} needs the photos, which the starter does not hold. {way_out}. Or: {own_project.lower()}."
-            )
-    if settings.fine_tune or method.food_space == "acme":
-        if gone := next(
-            (dish.photos[0] for dish in dataset.dishes if not Path(dish.photos[0]).exists()), None
-        ):
-            raise PitaError(
-                f"{settings.title} reads the photos themselves, and {gone} is not there. Put them back where they were."
+                f"{settings.title} reads the photos themselves, and {dish.photos[0]} is not "
+                "there. Put them back where they were."
             )

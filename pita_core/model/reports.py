@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pita_core.errors import PitaError
 from pita_core.files import replacing
-from pita_core.model.scores import Metrics, Scores
+from pita_core.model.scores import Metrics, Recall, Scores
 from pita_core.model.verdict import Comparison
 from pita_core.tables import write_table
 
@@ -63,12 +63,11 @@ def table_of_methods(scores: Mapping[str, Scores]) -> tuple[Table, list[str]]:
         if (bound := found.baselines.get("upper_bound"))
     ]
     rows.append(["Photo-blind", *cells_of(last.baselines["photo_blind"])])
-    spaces = {
-        found.retrieval: title for title, found in reversed(scores.items()) if found.retrieval
-    }
-    notes = [
-        f"Food Space of {title}: {recall.sentence}" for recall, title in reversed(spaces.items())
-    ]
+    spaces: dict[Recall, str] = {}  # several methods share one
+    for title, found in scores.items():
+        if found.retrieval:
+            spaces.setdefault(found.retrieval, title)
+    notes = [f"Food Space of {title}: {recall.sentence}" for recall, title in spaces.items()]
     return [["Model", *HEADINGS], *rows], [
         f"Means over {last.dishes:,} dishes of {last.split}.",
         *notes,

@@ -28,7 +28,10 @@ class Recall:
 
     @property
     def sentence(self) -> str:
-        return f"medR {self.median_rank:.1f}, R@1 {self.at_1:.1%}, R@5 {self.at_5:.1%} and R@10 {self.at_10:.1%}, among {self.among:,}."
+        return (
+            f"medR {self.median_rank:.1f}, R@1 {self.at_1:.1%}, R@5 {self.at_5:.1%} and R@10 "
+            f"{self.at_10:.1%}, among {self.among:,}."
+        )
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,11 @@ class Scores:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Scores":
-        return cls(
-            **stored
-            | {
-                "metrics": Metrics(**stored["metrics"]),
-                "baselines": {
-                    name: Metrics(**figures) for name, figures in stored["baselines"].items()
-                },
-                "retrieval": stored["retrieval"] and Recall(**stored["retrieval"]),
-            }
-        )
+        parts: dict[str, Any] = {
+            "metrics": Metrics(**stored["metrics"]),
+            "baselines": {
+                name: Metrics(**figures) for name, figures in stored["baselines"].items()
+            },
+            "retrieval": stored["retrieval"] and Recall(**stored["retrieval"]),
+        }
+        return cls(**stored | parts)

@@ -43,7 +43,7 @@ class Settings:
     share: float = 1.0  # of the training dishes
 
     def checked(self) -> "Settings":
-        """With a method's title, in any letter case, taken for its name, and the encoder filled in."""
+        """With the encoder filled in. A method's title, in any letter case, names it too."""
         given = self.method.lower().replace(" ", "")
         name = next((name for name, m in METHODS.items() if given in (name, m.title.lower())), None)
         if name is None:

@@ -45,7 +45,7 @@ def train(
     cache: Path,
     progress: Progress,
 ) -> Result | None:
-    """Under `torchrun` all processes encode and train Food Space; only the first goes on and returns."""
+    """Under `torchrun`, all encode and train Food Space; all but the first then return None."""
     method = METHODS[settings.method]
     examples = Examples.of(dataset.dishes, snapshot, settings.share)
     stages = Stages(cache, best_device(), settings.seed, settings.epochs, progress)

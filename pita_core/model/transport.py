@@ -33,7 +33,8 @@ def transport(
     costs = np.ascontiguousarray(costs, dtype=np.float64)
     if not (0 < given < np.inf and 0 < total < np.inf and np.isfinite(costs.sum())):
         raise PitaError(
-            "Transport needs positive amounts on both sides, and no NaN or infinity in them or in M."
+            "Transport needs positive amounts on both sides, and no NaN or infinity in them or "
+            "in M."
         )
     # At a total of 1, rounding stays below the solver's tolerance for unequal totals.
     plan, cost, _, potential, code = emd_c(

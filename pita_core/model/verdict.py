@@ -37,7 +37,10 @@ class Difference:
             else f"{self.verdict.capitalize()} than"
         )
         metric = "Group-level EMD" if self.metric == "emd_group" else self.metric.upper()
-        return f"{opening} {self.against}. {metric} changed by {self.change:+.1f} (95% interval {self.low:+.1f} to {self.high:+.1f})."
+        return (
+            f"{opening} {self.against}. {metric} changed by {self.change:+.1f} (95% interval "
+            f"{self.low:+.1f} to {self.high:+.1f})."
+        )
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,10 @@ class Attribution:
     def sentence(self) -> str:
         after = self.before + self.from_yardstick + self.from_model
         return (
-            f"The reported EMD went from {self.before:.1f} to {after:.1f}: {self.from_yardstick:+.1f} "
-            f"from the groups and the rest of the yardstick, and {self.from_model:+.1f} from the model."
+            f"The reported EMD went from {self.before:.1f} to {after:.1f}: "
+            f"{self.from_yardstick:+.1f} "
+            f"from the groups and the rest of the yardstick, and {self.from_model:+.1f} from the "
+            "model."
         )
 
 

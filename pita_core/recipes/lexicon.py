@@ -57,7 +57,8 @@ def read_aliases(path: Path) -> dict[str, str]:
         name = names.setdefault(name.casefold(), name)
         if aliases.setdefault(alias, name) != name:
             raise PitaError(
-                f"Row {number} of {path.name} gives {alias!r} to {name!r}, and an earlier row to {aliases[alias]!r}."
+                f"Row {number} of {path.name} gives {alias!r} to {name!r}, and an earlier row to "
+                f"{aliases[alias]!r}."
             )
     return aliases
 

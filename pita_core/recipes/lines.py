@@ -23,7 +23,8 @@ _LINE = KITCHEN["line"]
 _SIZES = frozenset(listed(_LINE["sizes"]))
 _NOT_OF_THE_NAME = frozenset(listed(_LINE["prepared"])) | _SIZES | {"and", "or", "x", "&", "-"}
 _HEADING = re.compile(
-    r"(?:special )?equipment\b|for (?:the )?[^\d:]*:?$|[^\d]*:$|note:|available\b|can be\b|(?:recipe )?by\b|to (?:make|serve|garnish|assemble)\b[^,]*$",
+    r"(?:special )?equipment\b|for (?:the )?[^\d:]*:?$|[^\d]*:$|note:|available\b"
+    r"|can be\b|(?:recipe )?by\b|to (?:make|serve|garnish|assemble)\b[^,]*$",
     re.I,
 )
 _LABEL = re.compile(r"^[^\d:(,]{1,30}: ")
@@ -189,7 +190,8 @@ def _figures_in(remarks: str) -> list[_Figure]:
     figures: list[_Figure] = []
     end = 0
     remarks = re.split(
-        r"\bplus (?!\d+ (?:tablespoon|teaspoon)s?\))|\b(?:mixed|beaten|dissolved|soaked|or \d+ [a-z]+ [a-z])",
+        r"\bplus (?!\d+ (?:tablespoon|teaspoon)s?\))"
+        r"|\b(?:mixed|beaten|dissolved|soaked|or \d+ [a-z]+ [a-z])",
         remarks,
     )[0]
     for start in _A_FIGURE.finditer(remarks):
@@ -208,7 +210,7 @@ def _figures_in(remarks: str) -> list[_Figure]:
 
 
 def _measures(leading: list[_Figure], remarks: list[_Figure]) -> tuple[Measure, ...]:
-    """Add up and multiply out the figures, leaving one measure for each way of giving the amount."""
+    """Add up and multiply out the figures: one measure for each way of giving the amount."""
     first = leading[0].measure if leading else None
     count = first.amount if first and first.dimension is Dimension.COUNT else 1
     packaged = first is not None and first.unit in PACKAGES

@@ -50,13 +50,15 @@ _UNITS = {
 }
 PACKAGES = frozenset(
     listed(
-        "can tin jar package pkg packet pack bag box bottle carton container tub envelope sachet tube"
+        "can tin jar package pkg packet pack bag box bottle carton container tub envelope "
+        "sachet tube"
     )
 )
 _PORTIONS = listed(
     "clove stick slice piece sprig bunch head stalk rib ear sheet pinch dash drop handful knob "
     "splash strip rasher loaf bulb cube square scoop jigger shot block bar wedge link leaf "
-    "drizzle sprinkle sprinkling dollop squeeze grind grinding pat ball log glass recipe fillet basket"
+    "drizzle sprinkle sprinkling dollop squeeze grind grinding pat ball log glass recipe fillet "
+    "basket"
 )
 _SPELLINGS = {spelt: unit for unit, text in _UNITS.items() for spelt in listed(text)}
 _SPELLINGS |= {unit: unit for unit in (*PACKAGES, *_PORTIONS)} | {
@@ -77,7 +79,8 @@ _NUMBER_WORDS = dict(
 )
 
 _NUMBER = (
-    r"\d{1,4}(?: and | & |[ -])\d{1,2}/\d{1,2}(?!\d)|\d{1,2}/\d{1,2}(?!\d)|[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
+    r"\d{1,4}(?: and | & |[ -])\d{1,2}/\d{1,2}(?!\d)|\d{1,2}/\d{1,2}(?!\d)"
+    r"|[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
     r"|\d{0,6}[.,]\d{1,9}|\d{1,6}(?!\d)|(?:"
     + "|".join(_NUMBER_WORDS)
     + r")\b(?![ -](?:and|&|n|spice)\b)"
@@ -96,7 +99,8 @@ QUANTITY = re.compile(
     re.IGNORECASE,
 )
 UNIT = re.compile(
-    rf"(?P<size>(?:(?:{_SIZE}),? ){{0,3}})(?P<unit>{_UNIT})(?:e?s|\(s\))?(?![^\W\d]|['&]|-(?!thick|long|wide|dia))\.?"
+    rf"(?P<size>(?:(?:{_SIZE}),? ){{0,3}})(?P<unit>{_UNIT})(?:e?s|\(s\))?"
+    r"(?![^\W\d]|['&]|-(?!thick|long|wide|dia))\.?"
     r"(?:[ -](?:thick|long|wide|diameter)\b)?",
     re.IGNORECASE,
 )

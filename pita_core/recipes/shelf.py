@@ -26,7 +26,10 @@ class Shelf:
     def with_photos(
         self, book: Path, columns: Sequence[str]
     ) -> Iterator[tuple[dict[str, Any], int]]:
-        """The recipes of a book that are dishes, each with its split. `columns` includes `prints`."""
+        """The recipes of a book that are dishes, each with its split.
+
+        `columns` includes `prints`.
+        """
         for batch, splits in self.batches(book, columns):
             kept = (splits != DROPPED) & (np.asarray(pc.list_value_length(batch["prints"])) > 1)
             yield from zip(batch.filter(kept).to_pylist(), splits[kept].tolist(), strict=True)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from scripts.driving import NoChromium, Server, chromium
 
 SLOW = (sys.executable, str(Path(__file__).parent / "slow_server.py"))
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +30,10 @@ def serve():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page in a browser profile of its own. A script's error or an outside request fails the test."""
+    """Opens a page in a browser profile of its own.
+
+    A script's error or an outside request fails the test.
+    """
     contexts, faults = [], []
 
     def open_page(server, path="", annotator="ana", **options):

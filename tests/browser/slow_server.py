@@ -1,4 +1,7 @@
-"""`pita`, with 300 ms added to each of the card's requests. With a quick server, wrong designs pass."""
+"""`pita`, with 300 ms added to each of the card's requests.
+
+With a quick server, wrong designs pass.
+"""
 
 import time
 

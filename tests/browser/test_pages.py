@@ -20,13 +20,14 @@ from tests.browser.pages import (
 )
 from tests.cooking import AWKWARD, DISHES, as_person, members, photo_of, recipe, write_recipes
 
-ZEROS = "chart => chart._fullData[0].z.flatMap((row) => [...row]).filter((distance) => distance === 0).length"
+HAS_ZEROS = """(count) => {
+    const rows = document.querySelector(".js-plotly-plot")?._fullData?.[0]?.z ?? [];
+    return rows.flatMap((row) => [...row]).filter((distance) => distance === 0).length === count;
+}"""
 
 
 def zeros_in_matrix(page, count):
-    page.wait_for_function(
-        f"() => {{ const chart = document.querySelector('.js-plotly-plot'); return chart?._fullData?.[0]?.z && ({ZEROS})(chart) === {count}; }}"
-    )
+    page.wait_for_function(HAS_ZEROS, arg=count)
 
 
 def test_the_whole_loop_on_the_starter(tmp_path, serve, visit):
@@ -109,7 +110,7 @@ def test_selected_rows_are_the_ones_decided_while_the_table_refreshes(project, s
         sees(page, f"{count} selected")
     as_person(project, "bo").decisions.reject(*listed[0])
     sees(page, "The list has changed since")
-    click(page, "Approve")
+    click(page, re.compile("Approve$"))
     sees(page, "Approved 2 pairs")
     assert stored(project) == {listed[0]: "rejected", listed[1]: "approved", listed[2]: "approved"}
     click(page, "Undo")
@@ -134,6 +135,7 @@ def test_mending_a_group_and_ruling_on_a_dispute(project, serve, visit):
     page.wait_for_timeout(1500)
     diamond = page.locator(".st-key-graph .scatterlayer .trace").nth(-2).locator(".point").first
     diamond.hover(force=True)
+    page.wait_for_timeout(500)
     diamond.click(force=True, delay=100)
     sees(page, "butter with salt is approved")
     click(page, "Rule: reject")

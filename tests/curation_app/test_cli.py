@@ -125,10 +125,13 @@ def test_a_port_in_use_is_named(pita, project):
 
 def test_reviewing_imports_neither_torch_nor_gensim(project):
     program = f"""
-import sys, curation_app.web.server, curation_app.views.review, curation_app.views.groups, curation_app.views.train
+import sys, curation_app.web.server
+from curation_app.views import add_pairs, groups, pairs, review, train
 from curation_app.project import Project
 project = Project.open({str(project.folder)!r})
-project.decisions.approve("butter", "lard"); project.review.deal(guided=True); project.groups.distances().block()
+project.decisions.approve("butter", "lard")
+project.review.deal(guided=True)
+project.groups.distances().block()
 sys.exit(" ".join({{"torch", "gensim", "ot", "transformers"}} & set(sys.modules)) or None)
 """
     assert (

@@ -10,7 +10,10 @@ from pita_core.dataset import STARTER, Dataset
 from pita_core.model.features import FeatureCache
 from tests.cooking import members, photo_of, recipe, write_recipes
 
-FOODS = "apples pears plums figs dates rice barley millet lentils leeks carrots beets kale basil thyme sage butter lard honey salt".split()
+FOODS = (
+    "apples pears plums figs dates rice barley millet lentils leeks carrots beets kale basil "
+    "thyme sage butter lard honey salt"
+).split()
 
 
 @pytest.fixture

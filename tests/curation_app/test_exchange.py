@@ -61,7 +61,8 @@ def test_the_log_comes_and_goes_without_loss(project, tmp_path, ending):
 def test_imported_groups_report_unknown_names_and_clashes_and_can_be_taken_back(project, tmp_path):
     project.decisions.reject("butter", "lard")
     (tmp_path / "g.csv").write_text(
-        "My groups\n\nIngredient;Group\nButter;fats\nlard;Fats\nghee;fats\nmargerine;fats\nsalt;\nrice;\n"
+        "My "
+        "groups\n\nIngredient;Group\nButter;fats\nlard;Fats\nghee;fats\nmargerine;fats\nsalt;\nrice;\n"
     )
     imported = project.imports.groups(tmp_path / "g.csv")
     assert imported.unknown[0].startswith("'margerine' (nearest: margarine")

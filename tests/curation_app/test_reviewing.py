@@ -1,6 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -31,7 +31,7 @@ def answer_all(project, kind=Kind.APPROVE, **options):
 
 
 def chain(project, foods):
-    for a, b in zip(foods, foods[1:], strict=False):
+    for a, b in pairwise(foods):
         project.decisions.approve(a, b)
 
 

@@ -74,7 +74,7 @@ class Kernel(nn.Module):
         ).T
 
         def basis(block: Tensor) -> Tensor:
-            return self._similarities(features[block]) @ whiten
+            return torch.mm(self._similarities(features[block]), whiten)
 
         folds = [(dishes % _FOLDS == fold).nonzero()[:, 0] for fold in range(_FOLDS)]
         grams, moments = [], []

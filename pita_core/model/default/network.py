@@ -127,7 +127,7 @@ class Default(Predictor):
     def amount_signals(
         self, evidence: Evidence, slots: Slots, chances: Tensor, found: Tensor
     ) -> Tensor:
-        """Adds the share that falls to each detected slot when every candidate's goes to its nearest."""
+        """Adds each detected slot's share, when every candidate's goes to its nearest slot."""
         nearness = self.units[evidence.places] @ self.units[slots.places].mT
         nearness += 2 * (
             self.group[evidence.places].unsqueeze(2) == self.group[slots.places].unsqueeze(1)

@@ -1,6 +1,7 @@
 """ACME's extra losses (Wang et al., CVPR 2019): alignment, and translation both ways."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -30,11 +31,7 @@ def dish_classes(examples: Examples) -> Tensor:
 
 
 def _network(*sizes: int) -> nn.Module:
-    layers = [
-        layer
-        for a, b in zip(sizes, sizes[1:], strict=False)
-        for layer in (nn.Linear(a, b), nn.LeakyReLU(0.2))
-    ]
+    layers = [layer for a, b in pairwise(sizes) for layer in (nn.Linear(a, b), nn.LeakyReLU(0.2))]
     return nn.Sequential(*layers[:-1])
 
 

@@ -1,10 +1,15 @@
 """The image encoder (IE) as the paper's networks see it: frozen and cached, or fine-tuned."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
 
 from pita_core.model.examples import Examples
 from pita_core.recipes.photos import open_photo
+
+if TYPE_CHECKING:
+    from pita_core.model.encoder import PhotoEncoder
 
 
 class FrozenEye(nn.Module):
@@ -24,7 +29,7 @@ class FrozenEye(nn.Module):
 class TunedEye(nn.Module):
     """The encoder itself, which learns from augmented photos, in mixed precision on CUDA."""
 
-    def __init__(self, encoder: nn.Module, examples: Examples) -> None:
+    def __init__(self, encoder: "PhotoEncoder", examples: Examples) -> None:
         super().__init__()
         self.encoder, self._examples = encoder, examples
         with torch.no_grad():

@@ -13,7 +13,10 @@ _HIDDEN = 300
 
 
 class Reader(nn.Module):
-    """A bidirectional LSTM. It gives its final states, or ATTEN's softmax(u·tanh(Wh + b)) pooling."""
+    """A bidirectional LSTM.
+
+    It gives its final states, or ATTEN's softmax(u·tanh(Wh + b)) pooling.
+    """
 
     def __init__(self, inputs: int, attends: bool) -> None:
         super().__init__()

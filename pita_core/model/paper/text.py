@@ -22,12 +22,12 @@ LONGEST = 20  # words of a title or a step, ingredients, and steps
 class Texts:
     """Token 0 is padding. A word without a vector is left out."""
 
+    step_texts: list[str]
     vectors: Tensor  # (tokens, dimensions)
     titles: Tensor  # (dishes, LONGEST)
     ingredients: Tensor  # (dishes, LONGEST)
     steps: Tensor  # (dishes, LONGEST): rows of `step_words`, where row 0 is no step
     step_words: Tensor  # (steps, LONGEST)
-    step_texts: list[str]
 
     @classmethod
     def of(cls, dataset: Dataset, dishes: Sequence[Dish]) -> "Texts":
@@ -55,7 +55,5 @@ class Texts:
                         step_texts.append(step[:300])
         # At a spread of 1, as an LSTM's initial weights assume.
         vectors = np.vstack([np.zeros_like(words.matrix[:1]), words.matrix / words.matrix.std()])
-        return cls(
-            *map(torch.from_numpy, (vectors, titles, ingredients, steps, np.stack(step_words))),
-            step_texts,
-        )
+        arrays = (vectors, titles, ingredients, steps, np.stack(step_words))
+        return cls(step_texts, *map(torch.from_numpy, arrays))

@@ -1,5 +1,6 @@
 """Training a row of Table II in the paper's three stages (section IV-A)."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pita_core.curation.name_vectors import encode_texts
+from pita_core.curation.name_vectors import NAME_SIZE, encode_texts
 from pita_core.curation.snapshot import Snapshot
 from pita_core.dataset import Dataset
 from pita_core.hashing import name_for
@@ -93,7 +94,10 @@ def train_cascade(
     stages: Stages,
     transport_loss: Callable[[np.ndarray], Loss] = WassersteinLoss,
 ) -> Cascade:
-    """ID, then AP. The first stage of a method is the one that fine-tunes the encoder, if any does."""
+    """ID, then AP.
+
+    The first stage of a method is the one that fine-tunes the encoder, if any does.
+    """
     method, distances, amounts = METHODS[settings.method], snapshot.distances, examples.amounts
     if method.on_groups:
         amounts, distances = (
@@ -163,6 +167,6 @@ def _sentences(texts: Texts, stages: Stages) -> Tensor:
     if stored := stages.cached(key):
         return stored["vectors"]
     stages.progress(Step("Encoding the steps"))
-    vectors = torch.from_numpy(encode_texts(texts.step_texts))
-    stages.keep(key, {"vectors": vectors * vectors.shape[1] ** 0.5})
-    return vectors * vectors.shape[1] ** 0.5
+    vectors = torch.from_numpy(encode_texts(texts.step_texts)) * math.sqrt(NAME_SIZE)
+    stages.keep(key, {"vectors": vectors})
+    return vectors

@@ -10,7 +10,10 @@ from pita_core.recipes.grams import Basis, weigh_line
 from pita_core.recipes.readers.recipe1m import with_slashes
 
 CASES = list(csv.DictReader((Path(__file__).parent / "lines.csv").read_text("utf-8").splitlines()))
-PIECES = '1 1/2 ½ 0 1/0 1,5 2-3 999999 ( ) , / - x oz cup g can plus or and of juice salt pepper cloves each : % " &frac14; İ ſ ٣'.split()
+PIECES = (
+    "1 1/2 ½ 0 1/0 1,5 2-3 999999 ( ) , / - x oz cup g can plus or and of juice salt pepper "
+    'cloves each : % " &frac14; İ \u017f ٣'
+).split()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["line"])

@@ -1,0 +1,44 @@
+"""Write tests/stored/REVISION.zip: a small project that every later version must open whole.
+
+Usage: python -m scripts.build_stored
+
+Run it once for each new format version, and keep the files of earlier ones as they are.
+"""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from curation_app.project import Project, Sources
+from db.database import REVISION
+from pita_core.tables import write_table
+from scripts.synthetic import of_families
+
+STORED = Path(__file__).parents[1] / "tests" / "stored"
+FAMILIES = [["butter", "lard", "ghee"], ["lemon", "lime"], ["rice", "barley"], ["salt"]]
+
+
+def main(scratch: Path) -> None:
+    project = of_families(scratch / "project", FAMILIES, dishes=40, features=8)
+    write_table(scratch / "recipes.csv", ["title", "ingredients"], [("Porridge", "1 cup oats")])
+    project.data.add(Sources(recipes=scratch / "recipes.csv"))
+    other = Project.open(project.folder, "annotator")
+    other.decisions.decide([("butter", "lard"), ("lemon", "lime")], "approve")
+    other.decisions.note("lemon", "lime", "Both are sour.")
+    other.decisions.undo(other.decisions.approve("salt", "rice"))
+    project.snapshots.save("early")
+    project.decisions.decide([("lemon", "lime")], "reject", "ruling")
+    project.groups.rename("butter", "fats")
+    project.ingredients.merge("ghee", "butter")
+    project.ingredients.rename("rice", "white rice")
+    project.team.set_quota(2, 0.5)
+    project.invitations.invite("annotator")
+    project.runs.train()
+    copy = project.backup(scratch / "stored" / "project")
+    project.exports.log(copy.parent / "log.csv")
+    shutil.make_archive(str(STORED / REVISION), "zip", copy.parent)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        main(Path(folder))

@@ -1,0 +1,44 @@
+import shutil
+from dataclasses import astuple
+from pathlib import Path
+
+import pytest
+
+from curation_app.project import Project, Sources
+from db.database import REVISION
+from pita_core.model.trained import Trained
+from tests.cooking import members, write_recipes
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize(
+    "revision", sorted({REVISION, *(file.stem for file in HERE.glob("*.zip"))})
+)
+def test_a_stored_project_opens_whole(revision, tmp_path):
+    shutil.unpack_archive(HERE / f"{revision}.zip", tmp_path)
+    project = Project.open(tmp_path / "project")
+    project.exports.log(tmp_path / "now.csv")
+    assert (tmp_path / "now.csv").read_text() == (tmp_path / "log.csv").read_text()
+    assert members(project) == [["butter", "lard"]] and project.groups.of("ghee").name == "fats"
+    assert {"white rice", "oats"} <= set(project.ingredients.names())
+    assert astuple(project.team.quota()) == (2, 0.5)
+    assert [person.name for person in project.invitations.people()] == ["annotator"]
+    assert [["lemon", "lime"]] in [change.before for change in project.snapshots.compare("early")]
+
+    (run,) = project.runs.all()
+    assert astuple(project.evaluation.scores().metrics) == pytest.approx(
+        astuple(run.scores().metrics), abs=1e-3
+    )
+    assert project.evaluation.compare().rows[0].metrics == run.scores().metrics
+    model = Trained.load(run.folder / "weights.safetensors")
+    assert model.of_dishes(
+        run.dataset.dishes, project.folder / "features", print
+    ).sum() == pytest.approx(40 * 1000)
+
+    again = write_recipes(
+        tmp_path / "r.jsonl", [{"title": "Porridge", "ingredients": ["1 cup oats"]}]
+    )
+    assert (
+        "Set aside: already in the project" in project.data.add(Sources(recipes=again))[0].findings
+    )
