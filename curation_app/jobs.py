@@ -41,7 +41,7 @@ class Job:
     def launch(self, *arguments: str) -> None:
         """Start `python -m curation_app.worker`, which outlives the server."""
         self._begin()
-        with (self.folder / "log.txt").open("ab") as log:
+        with self._ending_if_it_fails(), (self.folder / "log.txt").open("ab") as log:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "curation_app.worker", *arguments],
                 stdin=subprocess.DEVNULL,
@@ -61,15 +61,8 @@ class Job:
     @contextmanager
     def running(self, progress: Progress) -> Iterator[Progress]:
         """Record the steps and the outcome of the block."""
-        started = time.monotonic()
-
-        def end(status: Status, reason: str = "") -> None:
-            write_json(
-                self.folder / "outcome.json",
-                asdict(Outcome(status, reason, time.monotonic() - started)),
-            )
-
-        with (self.folder / "steps.jsonl").open("a", encoding="utf-8", buffering=1) as steps:
+        started, path = time.monotonic(), self.folder / "steps.jsonl"
+        with self._ending_if_it_fails(), path.open("a", encoding="utf-8", buffering=1) as steps:
 
             def record(step: Step) -> None:
                 if (self.folder / "outcome.json").exists():
@@ -77,15 +70,8 @@ class Job:
                 steps.write(json.dumps(asdict(step)) + "\n")
                 progress(step)
 
-            try:
-                yield record
-            except KeyboardInterrupt:
-                end(Status.CANCELLED)
-                raise
-            except Exception as error:
-                end(Status.FAILED, message_of(error))
-                raise
-        end(Status.FINISHED)
+            yield record
+        self._end(Outcome(Status.FINISHED, seconds=time.monotonic() - started))
 
     def outcome(self) -> Outcome:
         is_alive = self.process() is not None  # asked first, since a job ends before it exits
@@ -102,7 +88,7 @@ class Job:
     def cancel(self) -> None:
         if self.outcome().status is not Status.RUNNING:
             return
-        write_json(self.folder / "outcome.json", asdict(Outcome(Status.CANCELLED)))
+        self._end(Outcome(Status.CANCELLED))
         # Somebody's own Python process is left to notice at its next step.
         with suppress(psutil.Error):
             if (process := self.process()) and "curation_app.worker" in process.cmdline():
@@ -138,6 +124,20 @@ class Job:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._own(os.getpid())  # until a worker takes over, so that it never looks dead
         (self.folder / "outcome.json").unlink(missing_ok=True)
+
+    @contextmanager
+    def _ending_if_it_fails(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self._end(Outcome(Status.CANCELLED))
+            raise
+        except Exception as error:
+            self._end(Outcome(Status.FAILED, message_of(error)))
+            raise
+
+    def _end(self, outcome: Outcome) -> None:
+        write_json(self.folder / "outcome.json", asdict(outcome))
 
     def _own(self, pid: int) -> None:
         write_json(

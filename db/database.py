@@ -1,5 +1,6 @@
 """Opening `pita.db`, and its transactions."""
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ _BUSY_SECONDS = 60
 _NETWORK_DISKS = ("nfs", "cifs", "smb", "lustre", "gpfs", "ceph", "beegfs", "afp", "9p", "fuse")
 _FAULTS = {
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. What was saved is safe",
-    sqlite3.SQLITE_IOERR: "cannot be read or written. The disk may be full or failing",
+    sqlite3.SQLITE_IOERR: "cannot be read or written. The disk may be failing",
     sqlite3.SQLITE_READONLY: "is read-only, or its folder is. Make it writable, or work on a copy",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. It is missing, or its folder is read-only",
     sqlite3.SQLITE_CORRUPT: "is damaged. Keep a copy of it, and restore it from a backup",
@@ -124,6 +125,8 @@ class Database:
             yield
         except (DBAPIError, sqlite3.Error) as error:
             code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_IOERR and shutil.disk_usage(self.path.parent).free < 2**20:
+                code = sqlite3.SQLITE_FULL
             if code not in _FAULTS:
                 raise
             raise PitaError(f"{self.path} {_FAULTS[code]}.") from error

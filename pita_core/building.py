@@ -1,6 +1,6 @@
 """The import pipeline: from users' files to the next version of a data set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
@@ -21,7 +21,6 @@ from pita_core.hashing import name_for
 from pita_core.model.features import FeatureCache
 from pita_core.progress import Progress, Step, counted
 from pita_core.recipes.books import write_book
-from pita_core.recipes.dish import Dish
 from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
 from pita_core.recipes.plating import dishes_of
@@ -30,7 +29,7 @@ from pita_core.recipes.recipe import SPLITS
 from pita_core.recipes.report import Report
 from pita_core.recipes.shelf import Shelf
 from pita_core.recipes.splits import assign_splits, entries_of
-from pita_core.recipes.usage import survey
+from pita_core.recipes.usage import Usage, survey
 from pita_core.records import write_arrays
 from pita_core.sources import Sources
 
@@ -58,11 +57,16 @@ class Build:
         for file in (sources.recipes, sources.corpus, sources.vectors):
             if file and not file.exists():
                 raise PitaError(f"There is no file or folder {file}.")
-        shelf, reports = self._read(sources)
+        existing = self._previous.ingredients if self._previous else []
+        listed = {
+            *aliases,
+            *map(str.lower, aliases.values()),
+            *(a for i in existing for a in i.aliases),
+        }
+        shelf, reports = self._read(sources, sorted(listed))
 
         self._progress(Step("Choosing the vocabulary"))
         spellings = shelf.spellings()
-        existing = self._previous.ingredients if self._previous else []
         ingredients = choose_ingredients(spellings, existing, aliases, sources.max_ingredients)
         if not ingredients:
             raise PitaError(
@@ -81,32 +85,10 @@ class Build:
                 sum(n for s, n in spellings.items() if not find(s)),
             )
 
-        old = self._previous.vectors if self._previous else None
-        fault = self._previous.manifest.vectors_fault if self._previous else ""
-        if old and self._previous and not retrain and not sources.vectors:
-            word = _padded(old.word, len(ingredients))
-            if self._previous.has_text:
-                WordVectors.load(self._previous.words_file).save(Dataset(folder).words_file)
-        else:
-            words = (
-                read_word2vec(sources.vectors, ingredients)
-                if sources.vectors
-                else self._train(shelf, Tokenizer(ingredients, find), ingredients)
-            )
-            words.save(Dataset(folder).words_file)
-            word = words.of(ingredients)
-            fault = "" if sources.vectors else fault_of_trained(word, shelf.training_count())
-        self._progress(Step("Encoding ingredient names"))
-        name = encode_texts([ingredient.name for ingredient in ingredients[len(existing) :]])
-        name = np.vstack([old.name, name]) if old else name
-        self._progress(Step("Laying out the map"))
-        vectors = Vectors(word, name, usage.context, usage.amounts, lay_out(word, name))
-        if self._inherited and old:  # its statistics cannot be counted again
-            vectors = replace(
-                vectors,
-                context=_padded(old.context, len(word)),
-                amounts=_padded(old.amounts, len(word)),
-            )
+        word, fault = self._word_vectors(
+            sources, retrain, shelf, ingredients, find, Dataset(folder)
+        )
+        vectors = self._vectors(word, ingredients, usage)
         if not sources.encode_later:
             self._features.fill(self._features.lacking(dishes), self._progress)
 
@@ -129,32 +111,69 @@ class Build:
             book.replace(folder.parent / "books" / book.name)
         return dataset
 
-    def _read(self, sources: Sources) -> tuple[Shelf, dict[Path, Report]]:
+    def _read(self, sources: Sources, listed: list[str]) -> tuple[Shelf, dict[Path, Report]]:
         """The dishes come first, so that the corpus gives way to their held-out ones."""
-        shelf = (
-            Shelf.of(self._previous.books, self._previous.splits_file)
-            if self._previous
-            else Shelf({})
-        )
-        reports = {}
+        previous, reports = self._previous, {}
+        shelf = Shelf.of(previous.books, previous.splits_file) if previous else Shelf({})
         for source, with_photos in ((sources.recipes, True), (sources.corpus, False)):
-            if source:
-                book, report = read_book(
-                    source,
-                    sources.photos,
-                    with_photos,
-                    self._workshop,
-                    self._progress,
-                    len(shelf.splits),
+            if not source:
+                continue
+            name = name_for(version("pita"), with_photos, listed, _stamps(source, sources.photos))
+            book = self._workshop / f"{len(shelf.splits)}-{name}.parquet"
+            note = book.with_suffix(".json")
+            if not (book.exists() and note.exists()):
+                report = Report(source.name)
+                recipes = counted(
+                    read_recipes(source, sources.photos), f"Reading {source.name}", self._progress
                 )
-                known = shelf.fingerprints() | prints_of(
-                    self._inherited.dishes if self._inherited else []
-                )
-                shelf = Shelf(
-                    {**shelf.splits, book: assign_splits(entries_of(book), known, report)}
-                )
-                reports[book] = report
+                write_book(book, recipes, report, photos=with_photos, listed=set(listed))
+                write_json(note, asdict(report))
+            reports[book] = Report.from_json(read_json(note))
+            known = shelf.fingerprints() | {
+                fingerprint: SPLITS.index(dish.split)
+                for dish in (self._inherited.dishes if self._inherited else ())
+                for fingerprint in dish.prints
+            }
+            shelf = Shelf(
+                {**shelf.splits, book: assign_splits(entries_of(book), known, reports[book])}
+            )
         return shelf, reports
+
+    def _word_vectors(
+        self,
+        sources: Sources,
+        retrain: bool,
+        shelf: Shelf,
+        ingredients: list[Ingredient],
+        find: Callable[[str], int | None],
+        into: Dataset,
+    ) -> tuple[Matrix, str]:
+        """Each ingredient's, read, trained or kept, and any fault of theirs."""
+        previous = self._previous
+        if previous and not retrain and not sources.vectors:
+            if previous.has_text:
+                WordVectors.load(previous.words_file).save(into.words_file)
+            return _padded(previous.vectors.word, len(ingredients)), previous.manifest.vectors_fault
+        if sources.vectors:
+            words = read_word2vec(sources.vectors, ingredients)
+        else:
+            words = self._train(shelf, Tokenizer(ingredients, find), ingredients)
+        words.save(into.words_file)
+        word = words.of(ingredients)
+        return word, "" if sources.vectors else fault_of_trained(word, shelf.training_count())
+
+    def _vectors(self, word: Matrix, ingredients: list[Ingredient], usage: Usage) -> Vectors:
+        old = self._previous.vectors if self._previous else None
+        self._progress(Step("Encoding ingredient names"))
+        name = encode_texts([i.name for i in ingredients[len(old.name) if old else 0 :]])
+        name = np.vstack([old.name, name]) if old else name
+        context, amounts = usage.context, usage.amounts
+        if self._inherited and old:  # its statistics cannot be counted again
+            context, amounts = _padded(old.context, len(word)), _padded(old.amounts, len(word))
+        if old and np.array_equal(old.word, word):
+            return Vectors(word, name, context, amounts, old.position)
+        self._progress(Step("Laying out the map"))
+        return Vectors(word, name, context, amounts, lay_out(word, name))
 
     def _with_inherited(self, ingredients: list[Ingredient]) -> list[Ingredient]:
         inherited = self._inherited.ingredients if self._inherited else []
@@ -191,42 +210,13 @@ class Build:
         return train_word2vec(sentences, self._workshop / name_for(inputs), self._progress)
 
 
-def read_book(
-    source: Path,
-    photos: Path | None,
-    with_photos: bool,
-    workshop: Path,
-    progress: Progress,
-    number: int = 0,
-) -> tuple[Path, Report]:
-    """Name and weigh `source`, unless `workshop` holds the book of these very files."""
-    recipes = read_recipes(source, photos)
+def _stamps(source: Path, photos: Path | None) -> list[tuple[str, int, int]]:
+    """They change when the source does, or a file beside it, or a folder of photos."""
     beside = source if source.is_dir() else source.parent
-    # A folder's time changes when a photo is added to it.
-    watched = [
-        source,
-        *beside.glob("*.json*"),
-        *beside.glob("*.csv"),
-        *beside.glob("photos"),
-        *([photos] if photos else []),
-    ]
-    stamps = sorted((str(f.absolute()), f.stat().st_size, f.stat().st_mtime_ns) for f in watched)
-    book = (
-        workshop
-        / f"{number}-{name_for([version('pita'), with_photos, str(source), stamps])}.parquet"
-    )
-    note = book.with_suffix(".json")
-    if not (book.exists() and note.exists()):
-        report = Report(source.name)
-        write_book(
-            book, counted(recipes, f"Reading {source.name}", progress), report, photos=with_photos
-        )
-        write_json(note, asdict(report))
-    return book, Report.from_json(read_json(note))
-
-
-def prints_of(dishes: Sequence[Dish]) -> dict[int, int]:
-    return {fingerprint: SPLITS.index(dish.split) for dish in dishes for fingerprint in dish.prints}
+    patterns = ("*.json*", "*.csv", "*.jp*g", "photos", "images", "metadata/*")
+    others = sorted(file for pattern in patterns for file in beside.glob(pattern))
+    files = [file for file in (source, photos, *others) if file and file.exists()]
+    return [(str(file.absolute()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def _padded(rows: Matrix, length: int) -> Matrix:

@@ -1,7 +1,8 @@
 """A project's data set on disk: ingredients, their vectors, dishes and the books behind them."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Manifest:
     inherited: str | None = None  # a sibling folder whose figures count, though its text is absent
     vectors_fault: str = ""  # why the word vectors propose no pairs, if they do not
     reports: list[Report] = field(default_factory=list)
+    weighed: dict[str, int] = field(default_factory=dict)  # dishes with amounts, by split
 
 
 class Dataset:
@@ -47,7 +49,16 @@ class Dataset:
 
     @cached_property
     def dishes(self) -> list[Dish]:
-        return read_records(self.folder / "dishes.parquet", Dish)
+        dishes = read_records(self.folder / "dishes.parquet", Dish)
+        for dish in dishes:
+            dish.photos[:] = map(self._where_now, dish.photos)
+        return dishes
+
+    def _where_now(self, photo: str) -> str:
+        """An uploaded photo lies inside the project, and moves with it."""
+        if "uploads" not in photo or Path(photo).exists():
+            return photo
+        return str(self.folder.parents[1].joinpath(*Path(photo).parts[-3:]))
 
     @property
     def books(self) -> list[Path]:
@@ -70,5 +81,6 @@ class Dataset:
         write_records(folder / "ingredients.parquet", Ingredient, ingredients)
         write_records(folder / "dishes.parquet", Dish, dishes)
         vectors.save(folder / "vectors.safetensors")
-        write_json(folder / "manifest.json", asdict(manifest))
+        weighed = dict(Counter(dish.split for dish in dishes if dish.weighed))
+        write_json(folder / "manifest.json", asdict(replace(manifest, weighed=weighed)))
         return cls(folder)

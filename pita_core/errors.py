@@ -19,7 +19,7 @@ def message_of(error: BaseException) -> str:
             "or a smaller method."
         )
     if isinstance(error, OSError):
-        where = f"{error.filename}: " if error.filename else ""
+        where = f"{error.filename2 or error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. What was saved before is safe."
     return (
         f"PITA met a fault of its own ({type(error).__name__}: {error}). What was saved before "

@@ -41,13 +41,12 @@ def read_table(
     if ending not in (".parquet", ".json", ".jsonl", ".ndjson"):
         yield from _csv_rows(path, columns, required)
         return
-    records = (
-        _parquet_records(path)
-        if ending == ".parquet"
-        else json_records(path, columns)
-        if ending == ".json"
-        else _json_lines(path)
-    )
+    if ending == ".parquet":
+        records = _parquet_records(path)
+    elif ending == ".json" or re.match(r"\s*\[\s*(\{|$)", next(text_lines(path), "")):
+        records = json_records(path, columns)
+    else:
+        records = _json_lines(path)
     seen: list[str] = []
     found = False
     for number, record in records:

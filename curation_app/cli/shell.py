@@ -44,37 +44,33 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator["Progress"]:
-    """A bar for each stage, or a line every half minute where there is no terminal."""
+    """A bar for each stage that counts something, and a line for any other."""
     from tqdm import tqdm
 
+    stage = ""
     bar: Any = None
 
     def show(step: "Step") -> None:
-        nonlocal bar
-        if bar is None or bar.desc != step.stage:
+        nonlocal stage, bar
+        if step.stage != stage:
             if bar is not None:
                 bar.close()
-            bare = (
-                {} if step.total or step.stage.startswith("Reading") else {"bar_format": "{desc}"}
-            )
-            bar = tqdm(
-                desc=step.stage,
-                total=step.total,
-                initial=step.done,
-                unit="",
-                mininterval=0.2 if sys.stderr.isatty() else 30,
-                **bare,
-            )
-        if step.held_back_loss is not None:
-            bar.set_postfix_str(f"held-back loss {step.held_back_loss:.4g}", refresh=False)
-        bar.update(step.done - bar.n)
+            stage, bar = step.stage, None
+            if step.total or stage.startswith("Reading"):
+                pause = 0.2 if sys.stderr.isatty() else 30
+                bar = tqdm(desc=stage, total=step.total, unit="", mininterval=pause)
+            else:
+                say(stage)
+        if bar is not None:
+            if step.held_back_loss is not None:
+                bar.set_postfix_str(f"held-back loss {step.held_back_loss:.4g}", refresh=False)
+            bar.update(step.done - bar.n)
 
     try:
         yield show
     except KeyboardInterrupt:
         raise click.ClickException(
-            "Interrupted. Nothing is lost, and the same command goes on from where this one "
-            "stopped."
+            "Interrupted. Nothing is lost, and the same command goes on from its last saved step."
         ) from None
     finally:
         if bar is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pita_core.curation.decisions import Kind
 from pita_core.curation.hand import Question, Reason
 from pita_core.curation.naming import by_use, counted
+from pita_core.curation.pairs import Pair
 from pita_core.curation.queue import Queue
 
 _MATES = 6
@@ -33,13 +34,15 @@ class Card:
     effect: str  # of an approval
 
 
-def card_of(queue: Queue, question: Question) -> Card:
-    """The groups are shown as if the pair were undecided, so a second opinion is blind."""
+def card_of(queue: Queue, question: Question, hidden: set[Pair]) -> Card:
+    """The groups are shown as if the pair and the `hidden` ones were undecided."""
     ledger, pair = queue.ledger, question.pair
     vocabulary = ledger.vocabulary
     first, second = ledger.groups.without(pair)
+    if any(a in first or a in second for a, _ in hidden):
+        first, second = (ledger.groups.reached(place, {pair, *hidden}) for place in pair)
     kind, why = _kind_and_why(queue, question)
-    if first is second:
+    if pair[1] in first:
         effect = f"Other approvals already put both among {counted(vocabulary, first)}."
     elif len(first) == len(second) == 1:
         effect = "Approving makes a new group of these two."

@@ -64,9 +64,10 @@ class Review(Topic):
             )
             dealt = [(ids[q.pair[0]], ids[q.pair[1]]) for q in questions]
             now.leases.grant(person, [*busy, *holding, *dealt])
+            hidden = queue.hidden_from(person)
             return Deal(
-                cards=[card_of(queue, question) for question in questions],
-                recent=list(islice(_answered(now, person), _RECENT)),
+                cards=[card_of(queue, question, hidden) for question in questions],
+                recent=list(islice(_answered(now, person, hidden), _RECENT)),
                 proposed=len(now.pantry.proposed),
                 left=left,
                 held_by_others=len(leased),
@@ -83,7 +84,7 @@ def _places(now: State, pairs: Collection[Ids]) -> list[Pair]:
     return [pair for two in pairs if (pair := now.vocabulary.pair(*two))]
 
 
-def _answered(now: State, person: str) -> Iterable[Answered]:
+def _answered(now: State, person: str, hidden: set[Pair]) -> Iterable[Answered]:
     for row in reversed(now.ledger.by_person.get(person, ())):
         is_an_answer = (
             row.kind in (*VERDICTS, Kind.SKIP) and row.force is Force.OPINION and not row.batch
@@ -93,4 +94,4 @@ def _answered(now: State, person: str) -> Iterable[Answered]:
             and not now.ledger.is_taken_back(row)
             and (pair := now.vocabulary.pair(row.a, row.b))
         ):
-            yield Answered(row.id, row.kind, card_of(now.queue, Question(pair)))
+            yield Answered(row.id, row.kind, card_of(now.queue, Question(pair), hidden))

@@ -128,6 +128,8 @@ def read_groups(path: Path, known: Known) -> dict[str, list[int]]:
     spelt: dict[str, str] = {}
     listed: dict[str, str] = {}
     for number, row in read_texts(path, GROUP_COLUMNS, required=list(GROUP_COLUMNS)):
+        if not row["ingredient"].strip():
+            raise PitaError(f"Row {number} of {path.name} has a group but no ingredient.")
         name = " ".join(row["group"].split())
         name = spelt.setdefault(spelling_of(name), name)
         if name and listed.setdefault(spelling_of(row["ingredient"]), name) != name:

@@ -1,11 +1,11 @@
 """Substitution groups: the connected components of the approved pairs."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import networkx as nx
 import numpy as np
 
-from pita_core.curation.pairs import Pair
+from pita_core.curation.pairs import Pair, pair_of
 
 
 class Groups:
@@ -68,6 +68,12 @@ class Groups:
         return (
             (whole - reached[1], reached[1]) if frontiers[0] else (reached[0], whole - reached[0])
         )
+
+    def reached(self, place: int, hidden: Container[Pair]) -> set[int]:
+        """The group that `place` would be in if the `hidden` pairs were not approved."""
+        view = nx.subgraph_view(self.graph, filter_edge=lambda a, b: pair_of(a, b) not in hidden)
+        members: set[int] = nx.node_connected_component(view, place)
+        return members
 
     def _label(self, members: set[int], label: int) -> None:
         self.members[label] = members

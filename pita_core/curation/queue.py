@@ -1,13 +1,13 @@
 """What to ask an annotator next. It chooses questions, and never answers one."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
-from pita_core.curation.decisions import VERDICTS, Decision, Force, Kind, Standing, deciding
+from pita_core.curation.decisions import VERDICTS, Decision, Kind, Standing, deciding
 from pita_core.curation.doubts import Doubts, SecondLook
+from pita_core.curation.duties import Duties
 from pita_core.curation.hand import Hand, Question, Reason
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.pairs import Pair, Pairs
@@ -20,7 +20,7 @@ from pita_core.hashing import digest
 HAND = 40  # the cards that a browser holds ahead
 _GOLD_EVERY = 10
 _SIZE_BONUS = 0.5  # log-odds for each e-fold of the pairs that an approval would create
-_USE_BONUS = 0.5  # and for each e-fold of the recipes that use the rarer ingredient
+_USE_BONUS = 0.1  # and for each e-fold of the recipes that use the rarer ingredient
 
 
 class Queue:
@@ -44,11 +44,7 @@ class Queue:
         self._use_bonus = _USE_BONUS * use[self.ranking.candidates].min(axis=1)
         self._decided = np.isin(self._codes, [a * count + b for a, b in self.ledger.standings])
         self._doubts: dict[int, Doubts] = {}
-        self._owed: dict[Pair, set[str]] = {}  # with who has answered
-        self._gold: set[Pair] = set()
-        self._skipped: dict[str, dict[Pair, float]] = defaultdict(dict)
-        for pair in self.ledger.by_pair:
-            self._refile(pair)
+        self.duties = Duties(self.ledger, self.quota)
         for row in log[-MEMORY:]:
             self.apply(row)
 
@@ -58,7 +54,7 @@ class Queue:
         for label in self.ranking.follow(changed):
             self._doubts.pop(label, None)
         for pair in changed:
-            self._refile(pair)
+            self.duties.follow(pair)
             if (at := self._candidate(pair)) is not None:
                 self._decided[at] = self.ledger.standing(pair) is not Standing.OPEN
 
@@ -77,19 +73,20 @@ class Queue:
         many other people hold each pair.
         """
         hand = Hand(self.ledger, self.quota, busy, leased or {})
-        skipped = self._skipped[person]
+        skipped, owed = self.duties.skipped(person), self.duties.owed(person)
+        passed = skipped.keys() | self._answered_in_vain(person)
         fresh = chain(
             self._doubted(person, hand),
-            self._owed_by(person),
+            map(Question, owed),
             self._sent(),
             self._ranked(guided, hand),
         )
         again = (
             Question(pair)
             for pair in sorted(skipped, key=skipped.__getitem__)
-            if self._is_wanted(pair, person)
+            if self._is_open(pair) or pair in owed
         )
-        offered = chain((question for question in fresh if question.pair not in skipped), again)
+        offered = chain((question for question in fresh if question.pair not in passed), again)
         questions = list(islice(filter(hand.takes, offered), size))
         # The next card shows groups as they are now, so it should not hang on the one being read.
         if questions and (
@@ -100,9 +97,12 @@ class Queue:
 
     def left(self, person: str) -> int:
         """How many proposed pairs and owed opinions `person` could still be asked."""
-        return int(self._askable(guided=False).sum()) + sum(
-            person not in who for who in self._owed.values()
-        )
+        return int(self._askable(guided=False).sum()) + len(self.duties.owed(person))
+
+    def hidden_from(self, person: str) -> set[Pair]:
+        """The approvals that `person` is still to judge blind, which no card may give away."""
+        to_judge = (*self.duties.owed(person), *self.duties.gold(person))
+        return {pair for pair in to_judge if self.ledger.standing(pair) is Standing.APPROVED}
 
     def is_proposed(self, pair: Pair) -> bool:
         return (at := self._candidate(pair)) is not None and bool(self._proposed[at])
@@ -122,25 +122,32 @@ class Queue:
 
     def _doubted(self, person: str, hand: Hand) -> Iterator[Question]:
         """One question a group at a time, since its answer changes what is left to ask."""
+        skipped, labels = self.duties.skipped(person), self.ledger.groups.labels
+        # A check would tell of the approvals behind it, so it waits until those have been judged.
+        unjudged = {labels[place] for place, _ in self.hidden_from(person)}
         groups = [
             d
             for d in self.doubts()
-            if (d.conflicts or d.to_check()) and not hand.is_checking(d.tree.places[0])
+            if (d.conflicts or d.to_check())
+            and labels[d.tree.places[0]] not in unjudged
+            and not hand.is_checking(d.tree.places[0])
         ]
         for doubts in groups:
             looks = (look for look in doubts.second_looks() if self.is_own(look, person))
-            if look := next((x for x in looks if x.approval not in self._skipped[person]), None):
+            if look := next((x for x in looks if x.approval not in skipped), None):
                 yield Question(look.approval, Reason.SECOND_LOOK, look.rejected)
         for doubts in sorted(
             (d for d in groups if d.to_check()), key=lambda d: -d.to_check()[0].risk
         ):
             if not hand.is_checking(doubts.tree.places[0]) and (
-                pair := doubts.check(lambda p: p not in self._skipped[person])
+                pair := doubts.check(lambda p: p not in skipped)
             ):
                 yield Question(pair, Reason.CHECK)
 
-    def _owed_by(self, person: str) -> Iterator[Question]:
-        return (Question(pair) for pair in sorted(self._owed) if person not in self._owed[pair])
+    def _answered_in_vain(self, person: str) -> set[Pair | None]:
+        """The answers of a person who is set aside settle nothing, but are not asked again."""
+        rows = self.ledger.by_person.get(person, ()) if person in self.ledger.set_aside else ()
+        return {self.ledger.vocabulary.pair(r.a, r.b) for r in rows if r.kind in VERDICTS}
 
     def _sent(self) -> Iterator[Question]:
         pairs = (
@@ -173,15 +180,7 @@ class Queue:
         self, questions: list[Question], person: str, busy: Collection[Pair]
     ) -> list[Question]:
         """Gold pairs fall at places fixed by how much `person` has answered, and at the end."""
-        unseen = [
-            pair
-            for pair in sorted(self._gold, key=lambda pair: digest(f"{person}{pair}".encode()))
-            if pair not in busy
-            and not any(
-                r.annotator == person and not self.ledger.is_taken_back(r)
-                for r in self.ledger.by_pair[pair]
-            )
-        ]
+        unseen = [pair for pair in self.duties.gold(person) if pair not in busy]
         answered = len(self.ledger.by_person.get(person, ())) + len(busy)
         mixed: list[Question] = []
         for question in questions:
@@ -193,28 +192,7 @@ class Queue:
     def _is_open(self, pair: Pair) -> bool:
         return self.ledger.standing(pair) is Standing.OPEN and not self.ledger.groups.together(pair)
 
-    def _is_wanted(self, pair: Pair, person: str) -> bool:
-        return self._is_open(pair) or person not in self._owed.get(pair, {person})
-
     def _candidate(self, pair: Pair) -> int | None:
         code = pair[0] * len(self.ledger.vocabulary) + pair[1]
         at = int(np.searchsorted(self._codes, code))
         return at if at < len(self._codes) and self._codes[at] == code else None
-
-    def _refile(self, pair: Pair) -> None:
-        ledger = self.ledger
-        rows = ledger.by_pair.get(pair, [])
-        for row in rows:
-            self._skipped[row.annotator].pop(pair, None)
-        for row in rows:
-            if row.kind is Kind.SKIP and not ledger.is_taken_back(row):
-                self._skipped[row.annotator][pair] = row.at
-            elif row.kind in VERDICTS and ledger.counts(row):
-                self._skipped[row.annotator].pop(pair, None)
-        self._owed.pop(pair, None)
-        if self.quota.is_owed(ledger, pair):
-            self._owed[pair] = set(ledger.opinions(pair))
-        is_gold = any(row.force is Force.GOLD for row in rows) and any(
-            r.force is Force.GOLD for r in deciding(ledger.verdicts(pair))
-        )
-        (self._gold.add if is_gold else self._gold.discard)(pair)

@@ -1,5 +1,6 @@
 """The ingredients as they stand after a researcher's renames, merges and exclusions."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -31,8 +32,8 @@ class Edit:
 
 
 def spelling_of(name: str) -> str:
-    """Names that differ only in case or spacing are the same name."""
-    return " ".join(name.casefold().split())
+    """Names that differ only in case, spacing or Unicode form are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Vocabulary:

@@ -12,7 +12,7 @@ FEWEST_DISHES = 10
 
 def check_needs(dataset: Dataset, settings: Settings) -> None:
     method = METHODS[settings.method]
-    counts = Counter(dish.split for dish in dataset.dishes if dish.weighed)
+    counts = Counter(dataset.manifest.weighed)
     if counts["train"] < FEWEST_DISHES or not counts["val"]:
         raise PitaError(
             f"Training needs dishes with a photo and amounts: at least {FEWEST_DISHES} in train "
@@ -27,7 +27,9 @@ def check_needs(dataset: Dataset, settings: Settings) -> None:
             f"Make {own_project}."
         )
     needs_photos = settings.fine_tune or settings.encoder != "siglip2"
-    if needs_photos and not all(dish.photos for dish in dataset.dishes):
+    if (
+        needs_photos and not dataset.has_text
+    ):  # the starter lacks both, and any other data set has both
         raise PitaError(
             f"{settings.title} needs the photos, which the starter does not hold. "
             f"Use the encoder siglip2, frozen, or make {own_project}."

@@ -1,7 +1,7 @@
 """A book: one imported source with its lines named and weighed, stored as Parquet."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from pita_core.errors import PitaError
 from pita_core.files import replacing
 from pita_core.hashing import digest
-from pita_core.recipes.grams import Amount, Basis, weigh_line
+from pita_core.recipes.grams import Amount, Basis, weigh_listed
 from pita_core.recipes.names import name_key
 from pita_core.recipes.photos import open_photo, photo_key, photo_print
 from pita_core.recipes.recipe import Finding, Line, Recipe
@@ -51,10 +51,18 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def write_book(
-    path: Path, recipes: Iterable[Recipe | Finding], report: Report, *, photos: bool
+    path: Path,
+    recipes: Iterable[Recipe | Finding],
+    report: Report,
+    *,
+    photos: bool,
+    listed: Container[str] = (),
 ) -> None:
-    """Name and weigh `recipes` into the file `path`, holding only a batch in memory."""
-    rows = _rows(recipes, report, photos)
+    """Name and weigh `recipes` into the file `path`, holding only a batch in memory.
+
+    `listed` has the names of an alias table, in lower case.
+    """
+    rows = _rows(recipes, report, photos, listed)
     with replacing(path) as draft, pq.ParquetWriter(draft, _SCHEMA, compression="zstd") as writer:
         while batch := list(islice(rows, 5000)):
             writer.write_batch(pa.RecordBatch.from_pylist(batch, _SCHEMA))
@@ -64,18 +72,13 @@ def write_book(
             )
 
 
-def amounts_of(line: Line) -> tuple[Amount, ...]:
+def amounts_of(line: Line, listed: Container[str] = ()) -> tuple[Amount, ...]:
     """The foods of a line, with what its file states taking the place of what is worked out."""
-    amounts = weigh_line(line.text)
+    amounts = weigh_listed(line.text, listed)
     if line.name and len(amounts) < 2:
-        known = amounts or (
-            weigh_line(line.name) if line.grams is not None or line.text == line.name else ()
-        )
-        amounts = tuple(
-            replace(a, name=line.name, spelling=line.name.lower())
-            for a in known[:1]
-            if name_key(line.name)
-        )
+        spelling = line.name.lower()
+        is_food = spelling in listed or name_key(spelling)
+        amounts = tuple(replace(a, name=line.name, spelling=spelling) for a in amounts if is_food)
     if line.grams is not None:
         amounts = tuple(
             replace(a, grams=line.grams / len(amounts), basis=Basis.STATED) for a in amounts
@@ -94,7 +97,7 @@ def recipe_print(recipe: Recipe) -> int:
 
 
 def _rows(
-    recipes: Iterable[Recipe | Finding], report: Report, photos: bool
+    recipes: Iterable[Recipe | Finding], report: Report, photos: bool, listed: Container[str]
 ) -> Iterator[dict[str, Any]]:
     report.count("recipes read", 0)
     for recipe in recipes:
@@ -106,12 +109,12 @@ def _rows(
             report.add(
                 Finding(recipe.row, f"Set aside: over {MAX_LINES} ingredient lines", recipe.title)
             )
-        elif row := _row(recipe, report):
+        elif row := _row(recipe, report, listed):
             yield row | _photos(recipe if photos else replace(recipe, photos=()), report)
 
 
-def _row(recipe: Recipe, report: Report) -> dict[str, Any] | None:
-    named = [(line.text, amounts_of(line)) for line in recipe.lines]
+def _row(recipe: Recipe, report: Report, listed: Container[str]) -> dict[str, Any] | None:
+    named = [(line.text, amounts_of(line, listed)) for line in recipe.lines]
     foods = [(text, amount) for text, amounts in named for amount in amounts]
     if not foods:
         report.add(Finding(recipe.row, "Set aside: no ingredients", recipe.title))

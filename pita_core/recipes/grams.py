@@ -1,12 +1,13 @@
 """From an ingredient line to grams."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from pita_core.recipes.kitchen import Words
-from pita_core.recipes.lines import Mention, parse_line
-from pita_core.recipes.names import name_key
+from pita_core.recipes.kitchen import Words, stems
+from pita_core.recipes.lines import Mention, as_one_name, parse_line
+from pita_core.recipes.names import is_equipment, name_key
 from pita_core.recipes.portions import Portions, portions_of
 from pita_core.recipes.quantities import Dimension, Measure
 
@@ -50,6 +51,15 @@ _YIELDS = {"juice": 0.55, "zest": 0.06}
 def weigh_line(line: str) -> tuple[Amount, ...]:
     """Each food that `line` names, with its weight."""
     return tuple(Amount(m.name, m.spelling, *_weigh(m)) for m in parse_line(line))
+
+
+def weigh_listed(line: str, listed: Container[str]) -> tuple[Amount, ...]:
+    """As `weigh_line`, but a `listed` name is kept whole where parsing would cut or drop it."""
+    amounts = weigh_line(line)
+    name, measures = as_one_name(line) if listed and len(amounts) < 2 else ("", ())
+    if name not in listed or is_equipment(stems(name)) or (amounts and amounts[0].spelling == name):
+        return amounts
+    return (Amount(name, name, *_weigh(Mention(name, name, measures))),)
 
 
 def _weigh(mention: Mention) -> tuple[float, Basis]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from pita_core.errors import PitaError
 from pita_core.recipes.ingredient import Ingredient
@@ -51,7 +52,10 @@ def read_aliases(path: Path) -> dict[str, str]:
     aliases: dict[str, str] = {}
     names: dict[str, str] = {}
     for number, row in read_texts(path, columns, required=list(columns)):
-        alias, name = " ".join(row["alias"].lower().split()), " ".join(row["ingredient"].split())
+        alias, name = (
+            " ".join(normalize("NFC", row["alias"]).lower().split()),
+            " ".join(row["ingredient"].split()),
+        )
         if not alias or not name:
             raise PitaError(f"Row {number} of {path.name} needs both an alias and an ingredient.")
         name = names.setdefault(name.casefold(), name)

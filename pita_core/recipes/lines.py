@@ -119,6 +119,17 @@ def parse_line(line: str) -> tuple[Mention, ...]:
     )
 
 
+def as_one_name(line: str) -> tuple[str, tuple[Measure, ...]]:
+    """All of `line` in lower case, less any weight or volume that opens it, and that measure."""
+    text = " ".join(line[:MAX_LINE].split())
+    quantity = QUANTITY.match(text)
+    if quantity and (unit := UNIT.match(text, quantity.end())):
+        found = measure(amount_of(quantity), unit["unit"])
+        if found.dimension in (Dimension.MASS, Dimension.VOLUME):
+            return text[unit.end() :].strip().lower(), (found,)
+    return text.lower(), ()
+
+
 def _whole_name(text: str, written: str) -> str:
     """A line that is a name and nothing else keeps every word, for the alias table's sake."""
     return (text if name_key(text) == name_key(written) and "," not in text else written).lower()
@@ -148,7 +159,7 @@ def _leading_figures(text: str) -> tuple[list[_Figure], str, str]:
             continue
         quantity = QUANTITY.match(text, start)
         unit = UNIT.match(text, quantity.end() if quantity else start)
-        if unit and not quantity and (len(unit["unit"]) < 3 or _is_weighed_out(figures, unit)):
+        if unit and not quantity and (len(unit["unit"]) < 3 or _is_of_the_name(figures, unit)):
             unit = None
         if not unit and (not quantity or (quantity["hyphen"] and text[quantity.end() - 1] == "-")):
             break
@@ -169,13 +180,16 @@ def _leading_figures(text: str) -> tuple[list[_Figure], str, str]:
     return figures, size, text[at:].lstrip(" ,-./").removeprefix("of ")
 
 
-def _is_weighed_out(figures: list[_Figure], unit: re.Match[str]) -> bool:
-    """After "1 cup" or "2 pounds", a word such as "pound" or "rib" begins the name."""
+def _is_of_the_name(figures: list[_Figure], unit: re.Match[str]) -> bool:
+    """Whether a word that can be a unit is here the name or its start, as in "1 tsp cloves"."""
     word = unit["unit"].lower()
     if not figures:
         return word in ("rib", "leaf", "pound", "bar")
     is_portion = measure(1, word).dimension is Dimension.COUNT
-    return word in ("rib", "leaf", "cube") or (bool(figures[0].measure.unit) and not is_portion)
+    ends_the_name = unit.string[unit.end() :].lstrip()[:1] in ("", ",", ";")
+    return word in ("rib", "leaf") or (
+        bool(figures[0].measure.unit) and (ends_the_name or not is_portion)
+    )
 
 
 def _continues(figures: list[_Figure], found: Measure, joiner: re.Match[str] | None) -> bool:

@@ -67,7 +67,7 @@ def name_key(name: str) -> Words:
             words += last[-2:] if last[-2:] in _VARIETIES and len(last) > 2 else last[-1:]
         elif last[-1] in _SHARED_LAST_WORDS:
             words += last[-1:]
-    if _ends_in(words, _EQUIPMENT) and not _ends_in(words, _EDIBLE):
+    if is_equipment(words):
         return ()
     words = _rewrite(words, _SAME)
     if words[-1] not in ("half", "mahi"):
@@ -81,6 +81,10 @@ def name_key(name: str) -> Words:
     if _ends_in(words[:-1], _UNDERSTOOD.get(words[-1], frozenset())):
         words = words[:-1]
     return _without_variety(_SHORT_FOR.get(words, words))
+
+
+def is_equipment(words: Words) -> bool:
+    return _ends_in(words, _EQUIPMENT) and not _ends_in(words, _EDIBLE)
 
 
 def is_vague(key: Words) -> bool:

@@ -115,7 +115,7 @@ _TIDY = str.maketrans(
 
 def tidy(line: str) -> str:
     """`line` with plain fractions, dashes, quotes and spaces."""
-    return " ".join(html.unescape(line).translate(_TIDY).split())
+    return " ".join(unicodedata.normalize("NFC", html.unescape(line)).translate(_TIDY).split())
 
 
 def amount_of(quantity: re.Match[str]) -> float:

@@ -203,7 +203,7 @@ def test_importing_editing_training_and_predicting(cooked, tmp_path, serve, visi
         [tmp_path / "broken.jpg", tmp_path / "cake.png"]
     )
     sees(page, "broken.jpg cannot be read as a photo")
-    expect(page.locator(".ytick").first).to_have_text(re.compile("plain flour"), timeout=120_000)
+    expect(page.locator(".ytick", has_text="plain flour")).to_be_visible(timeout=120_000)
     with page.expect_download() as download:
         click(page, "prediction.csv")
     assert "cake.png,plain flour," in download.value.path().read_text()

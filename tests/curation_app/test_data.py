@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +71,16 @@ def test_adding_recipes_keeps_decisions_and_splits_and_reports_what_it_set_aside
     }
     assert members(own) == [["beurre", "olive oil"]] and "leeks" in own.ingredients.names()
     assert len(own.data.dataset().dishes) == 21
+
+
+def test_uploaded_photos_move_with_the_project(own, cookbook, tmp_path):
+    table = json.dumps(recipe(60) | {"image": "new.png"}).encode()
+    photo_of((9, 99, 9), 60).save(tmp_path / "new.png")
+    files = {"../r.jsonl": table, "new.png": (tmp_path / "new.png").read_bytes()}
+    own.data.add(Sources(recipes=own.data.keep_upload(files)))
+    own.close()
+    moved = Project.open(shutil.move(own.folder, tmp_path / "moved"))
+    assert Path(moved.data.dataset().dishes[-1].photos[0]).read_bytes() == files["new.png"]
 
 
 def test_a_failed_import_leaves_the_project_as_it_was(own, tmp_path):

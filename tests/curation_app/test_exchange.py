@@ -74,6 +74,14 @@ def test_imported_groups_report_unknown_names_and_clashes_and_can_be_taken_back(
     assert members(project) == []
 
 
+def test_names_match_in_any_unicode_form(project, tmp_path):
+    project.ingredients.rename("ghee", "beurre clarifié")
+    text = "ingredient,group\nbeurre clarifie\u0301,pâte\nlard,pa\u0302te\n"
+    (tmp_path / "g.csv").write_text(text, encoding="utf-8")
+    project.imports.groups(tmp_path / "g.csv")
+    assert members(project) == [["beurre clarifié", "lard"]]
+
+
 def test_a_bad_decision_file_changes_nothing(project, tmp_path):
     (tmp_path / "d.csv").write_text("a,b,decision\nbutter,lard,Yes\nlemon,lime,maybe\n")
     with pytest.raises(PitaError, match=r"Row 3 .* 'maybe'"):

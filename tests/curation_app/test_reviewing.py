@@ -151,6 +151,21 @@ def test_a_second_opinion_is_always_asked_and_is_blind(project):
     assert (project.team.disputes(), members(bo)) == ([], [["lemon", "lime"]])
 
 
+def test_no_card_gives_away_an_approval_that_is_still_to_be_judged(project):
+    project.team.set_quota(2)
+    chain(as_person(project, "ana"), [*FATS, *CHEESES])
+    cards = as_person(project, "bo").review.deal().cards
+    assert len(cards) > 7 and "check" not in {card.kind for card in cards}
+    assert not any(card.a.mates or card.b.mates for card in cards)
+
+
+def test_a_person_who_is_set_aside_is_not_asked_in_circles(project):
+    ana = as_person(project, "ana")
+    ana.decisions.reject("lemon", "lime")
+    project.team.set_aside("ana")
+    assert len(answer_all(ana, Kind.REJECT)) == 18
+
+
 def test_only_the_chosen_share_needs_more_opinions(tmp_path):
     project = generated(tmp_path, 200, family=2, likeness=0.9)
     project.team.set_quota(2, share=0.3)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pita_core.recipes.grams import Basis, weigh_line
+from pita_core.recipes.grams import Basis, weigh_line, weigh_listed
 from pita_core.recipes.readers.recipe1m import with_slashes
 
 CASES = list(csv.DictReader((Path(__file__).parent / "lines.csv").read_text("utf-8").splitlines()))
@@ -40,6 +40,9 @@ def test_salt_and_pepper_are_two_small_guesses(line):
         ("4 duck legs (about 3 pounds)", "duck legs", 1360.8, Basis.STATED),
         ("2 pork chops, about 8 ounces each", "pork chops", 453.6, Basis.STATED),
         ("flour: 200 g", "flour", 200, Basis.STATED),
+        ("1 teaspoon whole cloves", "whole cloves", 2.119, Basis.CONVERTED),
+        ("1 cup sprigs, torn", "sprigs", 165.6, Basis.GUESSED),
+        ("1 cup cre\u0300me frai\u0302che", "crème fraîche", 236.6, Basis.CONVERTED),
         ("1 dozen eggs", "eggs", 600, Basis.CONVERTED),
         (
             "4 cups beef, chicken, or veal broth, warmed",
@@ -78,6 +81,14 @@ def test_an_amount_knows_its_basis(line, name, grams, basis):
 )
 def test_recipe1m_gets_its_slashes_back(lost, mended):
     assert with_slashes(lost) == mended
+
+
+def test_a_name_in_the_alias_table_is_kept_whole():
+    listed = {"clove garlic", "sodium", "![x](y)", "aluminum foil"}
+    lines = ["Clove garlic", "20 g sodium", "1 cup ![x](y)", "aluminum foil"]
+    found = [[a.spelling for a in weigh_listed(line, listed)] for line in lines]
+    assert found == [["clove garlic"], ["sodium"], ["![x](y)"], []]
+    assert weigh_listed(lines[1], listed)[0].grams == 20
 
 
 @settings(max_examples=1500)

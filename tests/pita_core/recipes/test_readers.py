@@ -41,6 +41,7 @@ def read(path, content=None):
         ("r.jsonl", json.dumps(ROW) + "\n\n"),
         ("r.JSONL.gz", gzip.compress(json.dumps(ROW).encode())),
         ("r.json", json.dumps([ROW])),
+        ("r.jsonl", json.dumps([ROW], indent=1)),
         ("r.json", json.dumps(ROW)),
         ("r.json", "\ufeff" + json.dumps({"recipes": [ROW]}, indent=2)),
         ("r.json", json.dumps({"some-id": {key.upper(): value for key, value in ROW.items()}})),
