@@ -102,29 +102,35 @@ class Annotator:
             path: http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
             for path in ("deal", "decisions")
         }
+        self._hand: list[tuple[int, int]] = []
+        self._answered: set[tuple[int, int]] = set()
         self.acknowledged: list[str] = []
         self.latencies: list[float] = []
 
     def work(self, over: threading.Event) -> None:
-        hand = self._deal([])
         due = time.perf_counter() + random.random()
-        while not over.wait(max(0, due - time.perf_counter())):
-            (a, b), due = hand.pop(0), due + 1
-            row = {
-                "id": uuid.uuid4().hex,
-                "kind": random.choice(["approve", "reject", "reject", "reject"]),
-                "a": a,
-                "b": b,
-                "at": time.time(),
-            }
-            started = time.perf_counter()
-            self.acknowledged += self._post("decisions", {"rows": [row]})["saved"]
-            self.latencies.append(time.perf_counter() - started)
-            hand = hand[:1] + self._deal(hand)
+        with ThreadPoolExecutor(1) as dealer:  # as in the card, an answer does not wait for a deal
+            dealing = dealer.submit(self._deal)
+            while not over.wait(max(0, due - time.perf_counter())):
+                while not self._hand:
+                    dealing.result()
+                    dealing = dealer.submit(self._deal)
+                (a, b), due = self._hand.pop(0), due + 1
+                self._answered.add((a, b))
+                kind = random.choice(["approve", "reject", "reject", "reject"])
+                row = {"id": uuid.uuid4().hex, "kind": kind, "a": a, "b": b, "at": time.time()}
+                started = time.perf_counter()
+                self.acknowledged += self._post("decisions", {"rows": [row]})["saved"]
+                self.latencies.append(time.perf_counter() - started)
+                if dealing.done():
+                    dealing = dealer.submit(self._deal)
 
-    def _deal(self, hand: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        cards = self._post("deal", {"guided": True, "busy": hand[:1], "holding": hand[1:]})["cards"]
-        return [(card["a"]["id"], card["b"]["id"]) for card in cards]
+    def _deal(self) -> None:
+        request = {"guided": True, "busy": self._hand[:1], "holding": self._hand[1:]}
+        dealt = [
+            (card["a"]["id"], card["b"]["id"]) for card in self._post("deal", request)["cards"]
+        ]
+        self._hand[1:] = [p for p in dealt if p not in self._answered and p not in self._hand[:1]]
 
     def _post(self, path: str, body: object) -> Any:
         connection = self._connections[path]

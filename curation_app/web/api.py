@@ -8,13 +8,13 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from starlette.concurrency import run_in_threadpool
+from anyio import CapacityLimiter, to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from curation_app.project import Project
-from curation_app.web.gate import Gate
+from curation_app.web.gate import CARD_ROUTES, Gate, NotSignedIn
 from pita_core.curation.decisions import Decision, Kind
 from pita_core.errors import PitaError
 
@@ -26,10 +26,8 @@ Handler = Callable[[Project, Any], object]
 
 
 def routes(gate: Gate) -> list[Route]:
-    return [
-        Route(f"/api/{name}", _endpoint(gate, handle), methods=["POST"])
-        for name, handle in (("decisions", _store), ("deal", _deal))
-    ]
+    handlers = zip(CARD_ROUTES, (_store, _deal), strict=True)
+    return [Route(path, _endpoint(gate, handle), methods=["POST"]) for path, handle in handlers]
 
 
 def _store(project: Project, body: Any) -> object:
@@ -79,10 +77,13 @@ def _endpoint(gate: Gate, handle: Handler) -> Callable[[Request], Awaitable[Resp
                 )
             answer = handle(gate.project.acting_as(lambda: person), json.loads(content))
         except PitaError as error:
-            return PlainTextResponse(str(error), 503)
+            return PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 503)
         except _MALFORMED:
             return PlainTextResponse("The server could not read the request.", 400)
         return Response(json.dumps(answer, default=vars), media_type="application/json")
+
+    # Each route has a thread to itself, so a commit never queues behind requests for cards.
+    one_thread = CapacityLimiter(1)
 
     async def endpoint(request: Request) -> Response:
         length = request.headers.get("content-length", "")
@@ -91,7 +92,9 @@ def _endpoint(gate: Gate, handle: Handler) -> Callable[[Request], Awaitable[Resp
                 "The request is too large, or does not say how large it is.", 413
             )
         try:
-            return await run_in_threadpool(respond, request, await request.body())
+            return await to_thread.run_sync(
+                respond, request, await request.body(), limiter=one_thread
+            )
         except ClientDisconnect:
             return Response(status_code=400)
 

@@ -18,6 +18,7 @@ from curation_app.project.people import Person, checked_name
 from pita_core.errors import PitaError
 
 SIGN_IN = "/signin"
+CARD_ROUTES = ("/api/decisions", "/api/deal")  # they ask the gate themselves
 _YEAR = 365 * 24 * 3600
 _PROXY_HEADERS = (
     "forwarded",
@@ -92,7 +93,9 @@ class GateMiddleware:
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
         try:
-            stop = await run_in_threadpool(self._stop, request)
+            stop = _if_from_another_site(request)
+            if not stop and scope["path"] not in CARD_ROUTES:
+                stop = await run_in_threadpool(self._stop, request)
         except PitaError as error:
             stop = PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 503)
         if stop:
@@ -116,14 +119,6 @@ class GateMiddleware:
 
     def _stop(self, request: HTTPConnection) -> Response | None:
         """The response, if the request goes no further."""
-        origin = request.headers.get("origin")
-        if origin and origin.partition("://")[2] not in (
-            request.headers.get("host"),
-            request.headers.get("x-forwarded-host"),
-        ):
-            return PlainTextResponse(
-                "PITA answers only its own pages. A proxy must pass the Host header on.", 403
-            )
         if request.url.path != SIGN_IN:
             self._gate.signed_in(request.headers, request.cookies)
             return None
@@ -141,3 +136,12 @@ class GateMiddleware:
             self._gate.key_cookie, secret, max_age=_YEAR, httponly=True, secure=is_tls
         )
         return response
+
+
+def _if_from_another_site(request: HTTPConnection) -> Response | None:
+    origin = request.headers.get("origin")
+    own = (request.headers.get("host"), request.headers.get("x-forwarded-host"))
+    if origin and origin.partition("://")[2] not in own:
+        why = "PITA answers only its own pages. A proxy must pass the Host header on."
+        return PlainTextResponse(why, 403)
+    return None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 
 from pita_core.curation.decisions import Kind
 from pita_core.curation.ledger import Ledger
@@ -43,15 +44,18 @@ def by_use(vocabulary: Vocabulary, members: Collection[int]) -> list[int]:
 
 def counted(vocabulary: Vocabulary, members: Collection[int]) -> str:
     """One ingredient's name, or several as "4 cheeses" where most of them go by such a word."""
-    commonest = [vocabulary.ingredients[place] for place in by_use(vocabulary, members)[:8]]
+    commonest = tuple(by_use(vocabulary, members)[:8])
     if len(members) == 1:
-        return commonest[0].name
-    words = Counter(
-        word
-        for i in commonest
-        for word in sorted({name.split()[-1] for name in (i.name, *i.spellings[:3]) if name})
+        return vocabulary.names[commonest[0]]
+    return f"{len(members)} {_plural_for(vocabulary, commonest)}"
+
+
+@lru_cache(maxsize=4096)
+def _plural_for(vocabulary: Vocabulary, places: tuple[int, ...]) -> str:
+    ingredients = (vocabulary.ingredients[place] for place in places)
+    last_words = (
+        {name.split()[-1] for name in (i.name, *i.spellings[:3]) if name} for i in ingredients
     )
-    word, count = words.most_common(1)[0]
-    noun = word if count > len(commonest) / 2 and word.isalpha() else "ingredient"
-    plural = "" if noun.endswith("s") else "es" if noun.endswith(("sh", "ch", "to")) else "s"
-    return f"{len(members)} {noun}{plural}"
+    word, count = Counter(word for own in last_words for word in sorted(own)).most_common(1)[0]
+    noun = word if count > len(places) / 2 and word.isalpha() else "ingredient"
+    return noun + ("" if noun.endswith("s") else "es" if noun.endswith(("sh", "ch", "to")) else "s")

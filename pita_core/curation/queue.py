@@ -168,7 +168,9 @@ class Queue:
             limit = np.partition(cost, count)[count] if count < len(cost) else np.inf
             batch = np.flatnonzero((cost > done) & (cost <= limit))
             ordered = pairs[batch[np.argsort(cost[batch], kind="stable")]]
-            yield from (Question((a, b)) for a, b in hand.worth_trying(ordered).tolist())
+            yield from (
+                Question((a, b)) for a, b in map(np.ndarray.tolist, hand.worth_trying(ordered))
+            )
             done, count = limit, count * 8
 
     def _askable(self, guided: bool) -> np.ndarray:

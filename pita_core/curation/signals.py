@@ -36,6 +36,7 @@ class Signals:
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self._why: dict[Pair, list[str]] = {}
         vectors = vocabulary.vectors
         blocks = [
             *(
@@ -61,8 +62,11 @@ class Signals:
 
     def why(self, pair: Pair) -> list[str]:
         """The two ways in which a pair is most alike."""
+        if pair in self._why:
+            return self._why[pair]
         weighted = self.between(self.rows[pair[0]], self.rows[pair[1]])[:-1] * np.sqrt(BLEND)
-        return [LIKENESSES[i] for i in np.argsort(-weighted)[:2] if weighted[i] > 0]
+        self._why[pair] = [LIKENESSES[i] for i in np.argsort(-weighted)[:2] if weighted[i] > 0]
+        return self._why[pair]
 
     def of_pairs(self, pairs: Pairs) -> Matrix:
         """The blended likeness of single ingredients, shape (pairs,)."""

@@ -35,6 +35,7 @@ def test_by_default_only_this_machine_gets_in(project, serve):
     row = json.dumps({"rows": [{"id": "1", "kind": "approve", "a": 1, "b": 2, "at": 1}]})
     path = f"/api/decisions?project={project.id}&annotator=ana"
     assert status_of(server, path, row, Origin="https://kitchen.example") == 403
+    assert status_of(server, path, row, X_Forwarded_For="kitchen.example") == 401
     assert [status_of(server, path, body) for body in ("[", "[]", '{"rows": [1]}')] == [400] * 3
     assert stored(project) == {}
     second = subprocess.run(

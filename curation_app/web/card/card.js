@@ -184,7 +184,7 @@ class Review {
     this.saveNote();
     this.about(this.current, kind);
     this.show(this.hand.shift(), `${SAID[kind]}. `);
-    if (this.hand.length < 30) this.fetchCards();
+    if (this.outbox.waiting.length > 1) this.fetchCards(); // ahead of the server; else the save will ask
   }
 
   // This person's answers, the newest first: those made here, then those that the server knows.
