@@ -129,10 +129,19 @@ def commands(project: Project, scratch: Path) -> None:
         )
 
 
+def until_drawn(page: Page, title: str) -> None:
+    """Playwright's own waiting backs off to half a second, which is too coarse here."""
+    deadline = time.monotonic() + 120
+    while not page.locator(PAGES[title]).first.is_visible():
+        if time.monotonic() > deadline:
+            raise TimeoutError(title)
+        time.sleep(0.04)
+
+
 def pages(project: Project) -> None:
     def show(page: Page, title: str) -> None:
         page.get_by_role("link", name=title).first.click()
-        page.locator(PAGES[title]).first.wait_for(timeout=120_000)
+        until_drawn(page, title)
 
     with chromium() as browser:
         page, started = (
@@ -141,8 +150,9 @@ def pages(project: Project) -> None:
         )
         with Server(project.folder) as server:
             page.goto(f"{server.url}/?annotator=ana")
-            page.locator(PAGES["Review"]).wait_for(timeout=120_000)
+            until_drawn(page, "Review")
             report("  from `pita` to the first pair, s", time.perf_counter() - started)
+            time.sleep(8)  # it goes on loading what other pages need
             report(
                 "  the server's peak memory while reviewing, MB", peak_megabytes(server.process.pid)
             )

@@ -28,7 +28,7 @@ def draw(project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Groups", anchor=False)
         st.metric("Groups", f"{len(sizes):,}", width=110)
-        st.metric("Ingredients in one", f"{sum(sizes):,} of {len(overview.names):,}", width=230)
+        st.metric("Ingredients in a group", f"{sum(sizes):,} of {len(overview.names):,}", width=230)
         st.metric("Largest group", f"{max(sizes, default=1):,}", width=110)
         st.metric("Need attention", len(attention), width=110)
     show_feedback(project)
@@ -133,7 +133,7 @@ def _attention(project: Project, concerns: list[Attention]) -> None:
         )
     for concern in concerns:
         pairs = [(link.a, link.b) for link in concern.approvals]
-        halves = f"{concern.halves[0]} from {concern.halves[1]}"
+        halves = f"{concern.halves[0]} of its ingredients from the other {concern.halves[1]}"
         with st.container(border=True):
             if link := concern.rejected:
                 st.markdown(

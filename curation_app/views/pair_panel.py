@@ -50,12 +50,10 @@ def decision_buttons(project: Project, pairs: Sequence[Names], key: str, force: 
 
 
 def show_history(history: Sequence[Entry]) -> None:
-    if not history:
-        st.caption("Nobody has decided this pair yet.")
+    lines = []
     for entry in history:
         force = "" if entry.force is Force.OPINION else f" ({entry.force})"
         text = f": {entry.text}" if entry.text else ""
-        st.text(
-            f"{when(entry.at)} · {entry.annotator} · "
-            f"{entry.kind}{force}{text}{'' if entry.counts else ' · taken back or set aside'}"
-        )
+        gone = "" if entry.counts else " · taken back or set aside"
+        lines.append(f"{when(entry.at)} · {entry.annotator} · {entry.kind}{force}{text}{gone}")
+    st.text("\n".join(lines) or "Nobody has decided this pair yet.")

@@ -3,8 +3,10 @@
 import socket
 import sys
 import threading
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 
 import streamlit as st
 from filelock import FileLock, Timeout
@@ -19,6 +21,7 @@ from curation_app.web.api import routes
 from curation_app.web.gate import Gate, GateMiddleware
 from pita_core.errors import PitaError
 
+_FIRST_PAIR_SECONDS = 3
 _CONFIG = {
     "server.headless": True,
     "server.baseUrlPath": "",
@@ -78,6 +81,9 @@ def _warm_up(project: Project) -> None:
     with suppress(PitaError):  # the pages will say
         project.groups.attention()
     threadpool_limits(1, "blas")  # what follows is small, and idle threads would spin
+    time.sleep(_FIRST_PAIR_SECONDS)
+    for module in ("pandas", "curation_app.views.groups", "sklearn.metrics"):
+        import_module(module)  # or the first visit to another page would wait for it
 
 
 def _check_port(host: str, port: int) -> None:
