@@ -56,10 +56,9 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
     }
     extent = np.array(overview.extent)
     if chosen in names and len(names) > _ZOOM_ABOVE:
-        extent = position[names.index(chosen), :, None] + np.ptp(extent, axis=1)[:, None] * [
-            -_ZOOM,
-            _ZOOM,
-        ]
+        reach = _ZOOM * np.ptp(extent, axis=1)
+        middle = position[names.index(chosen)].clip(extent[:, 0] + reach, extent[:, 1] - reach)
+        extent = np.column_stack([middle - reach, middle + reach])
     faintness = round(
         min(0.5, 6 / (1 + len(overview.undecided) + 4 * len(overview.approved)) ** 0.5), 2
     )

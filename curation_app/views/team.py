@@ -198,7 +198,7 @@ def _invitations(project: Project) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         name = st.text_input("Name", max_chars=80)
-        role = st.selectbox("Role", list(Role), width=180)
+        role = st.selectbox("Role", [role.value for role in Role], width=180)
         invited = st.form_submit_button("Invite")
     if invited:
         st.code(link_for(address, project.invitations.invite(name, role)), language=None)

@@ -148,7 +148,7 @@ def _photos(recipe: Recipe, report: Report) -> dict[str, list[Any]]:
             what = (
                 "Photo missing; the text is used" if missing else "Photo skipped; the text is used"
             )
-            report.add(Finding(recipe.row, what, path.name if missing else str(error)))
+            report.add(Finding(recipe.row, what, str(path) if missing else str(error)))
         else:
             found["photos"].append(str(path))
             found["photo_keys"].append(photo_key(path))

@@ -137,6 +137,14 @@ def logs(draw):
     return log
 
 
+@pytest.fixture
+def short_memory(monkeypatch):
+    """So that the logs outgrow what the ranking learns from."""
+    for module in ("ranking", "queue"):
+        monkeypatch.setattr(f"pita_core.curation.{module}.MEMORY", 20)
+
+
+@pytest.mark.usefixtures("short_memory")
 @settings(max_examples=150)
 @given(
     logs(),
