@@ -1,5 +1,6 @@
 """The `pita` command: a thin skin over `Project`. Each command imports only what it needs."""
 
+import atexit
 import gc
 import os
 import sys
@@ -33,6 +34,7 @@ for module in (setup, exchange, model):
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and logs make many objects, and no garbage to look for
+    atexit.register(gc.freeze)  # nor at exit, where looking takes a fifth of a second
     # POT would load torch to look for a backend, and PITA hands it NumPy arrays only.
     os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

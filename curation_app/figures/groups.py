@@ -1,11 +1,13 @@
 """The map of all groups, the graph of one, and the distance matrices."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from curation_app import colours
 from curation_app.figures.style import as_text, figure
@@ -23,8 +25,9 @@ _CANVAS = {
     "hovermode": "closest",
     "clickmode": "event+select",
 }
-_SVG_UP_TO = 2500  # points; past that, WebGL is the quicker
-_FAINT_LINES = 6000
+# Each point costs the browser about a millisecond, while all lines together are one shape.
+_POINTS, _MOST_GROUPS = 400, 1000
+_MOST_LINES = 6500
 _LABEL_ROOM = np.array(
     [0.0075, 0.034]
 )  # a letter's share of the map's width, a line's of its height
@@ -36,58 +39,22 @@ _MOST_LINKS = 1500
 
 def map_of(overview: Overview, chosen: str | None) -> go.Figure:
     """Each point's `customdata` is its place."""
-    position, names = overview.position, overview.names
-    scatter = go.Scatter if len(names) <= _SVG_UP_TO else go.Scattergl
-    shade, hover = np.zeros(len(names), dtype=np.uint8), as_text(names)
-    for name, members in overview.groups.items():
-        if len(members) > 1:
-            shade[members] = 1 + digest(names[members[0]].encode()) % len(colours.SERIES)
-            group = f"<br>in {as_text([name])[0]}, a group of {len(members)}"
-            for place in members:
-                hover[place] += group
-    palette = ["rgba(138, 145, 156, 0.55)", *colours.SERIES]
-    marker = {
-        "size": _sizes(overview.recipes, 4, 15),
-        "color": shade,
-        "cmin": 0,
-        "cmax": len(palette) - 1,
-        "colorscale": palette,
-        "line": {"width": 0},
-    }
-    extent = np.array(overview.extent)
+    position, names, extent = overview.position, overview.names, np.array(overview.extent)
     if chosen in names and len(names) > _ZOOM_ABOVE:
         reach = _ZOOM * np.ptp(extent, axis=1)
         middle = position[names.index(chosen)].clip(extent[:, 0] + reach, extent[:, 1] - reach)
         extent = np.column_stack([middle - reach, middle + reach])
-    faintness = round(
-        min(0.5, 6 / (1 + len(overview.undecided) + 4 * len(overview.approved)) ** 0.5), 2
+    shown = _worth_a_point(overview, extent)
+    undecided, approved = (
+        pairs[np.argsort(~np.isin(pairs, shown).any(axis=1), kind="stable")[:_MOST_LINES]]
+        for pairs in (overview.undecided, overview.approved)
     )
+    faintness = round(min(0.5, 6 / (1 + len(undecided) + 4 * len(approved)) ** 0.5), 2)
+    faint = {"color": f"rgba(138, 145, 156, {faintness})", "width": 0.6}
     traces = [
-        _lines(
-            scatter,
-            position,
-            overview.undecided[:_FAINT_LINES],
-            "Proposed, not decided",
-            {"color": f"rgba(138, 145, 156, {faintness})", "width": 0.6},
-        ),
-        _lines(
-            scatter,
-            position,
-            overview.approved,
-            "Approved",
-            {"color": colours.APPROVED, "width": 1.2},
-        ),
-        scatter(
-            x=position[:, 0],
-            y=position[:, 1],
-            mode="markers",
-            marker=marker,
-            hovertext=hover,
-            hoverinfo="text",
-            customdata=np.arange(len(names)).tolist(),
-            showlegend=False,
-            unselected=_NO_DIMMING,
-        ),
+        _lines(position, undecided, "Proposed, not decided", faint),
+        _lines(position, approved, "Approved", {"color": colours.APPROVED, "width": 1.2}),
+        *_points(overview, shown.tolist()),
         _labels(overview, extent, _LABEL_ROOM * ([1.4, 1] if chosen else 1)),
     ]
     if chosen in names:
@@ -101,12 +68,52 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         traces.append(
             go.Scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False)
         )
-    (left, right), (bottom, top) = extent.tolist()
     axes = {
-        "xaxis": {"visible": False, "range": [left, right]},
-        "yaxis": {"visible": False, "range": [bottom, top]},
+        f"{axis}axis": {"visible": False, "range": ends}
+        for axis, ends in zip("xy", extent.tolist(), strict=True)
     }
     return figure(traces, 620, **_CANVAS | axes)
+
+
+def _worth_a_point(overview: Overview, extent: Matrix) -> NDArray[np.intp]:
+    """Of those in view: each group's most used member, the largest groups first, then by use."""
+    leads = np.zeros(len(overview.names), dtype=int)
+    for members in overview.groups.values():
+        leads[members[0]] = len(members) - 1
+    in_view = _in_view(overview.position, extent)
+    order = np.lexsort((np.negative(overview.recipes), -leads, ~in_view))
+    return order[: np.clip(np.count_nonzero(leads[in_view]), _POINTS, _MOST_GROUPS)]
+
+
+def _points(overview: Overview, shown: list[int]) -> Iterator[go.Scatter]:
+    """A trace for each colour, which Plotly draws far sooner than a colour for each point."""
+    names, sizes = overview.names, _sizes(overview.recipes, 4, 15)
+    group_of = {place: group for group in overview.groups.items() for place in group[1]}
+    by_colour: dict[str, dict[int, str]] = defaultdict(dict)
+    for place in shown:
+        name, members = group_of[place]
+        if len(members) == 1:
+            by_colour[colours.OPEN][place] = names[place]
+        else:
+            colour = colours.SERIES[digest(names[members[0]].encode()) % len(colours.SERIES)]
+            by_colour[colour][place] = f"{names[place]}, in {name}, a group of {len(members)}"
+    for colour, hover in by_colour.items():
+        places = list(hover)
+        yield go.Scatter(
+            x=overview.position[places, 0],
+            y=overview.position[places, 1],
+            mode="markers",
+            marker={"size": sizes[places], "color": colour, "line": {"width": 0}},
+            hovertext=as_text(hover.values()),
+            hoverinfo="text",
+            customdata=places,
+            showlegend=False,
+            unselected=_NO_DIMMING,
+        )
+
+
+def _in_view(points: Matrix, extent: Matrix) -> NDArray[np.bool_]:
+    return np.asarray(((points > extent[:, 0]) & (points < extent[:, 1])).all(axis=1))
 
 
 def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) -> go.Figure:
@@ -130,7 +137,7 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
                 "width": 1 if is_open else 2,
                 "dash": "solid" if standing is Standing.APPROVED else "dot",
             }
-            traces.append(_lines(go.Scatter, position, ends, standing.capitalize(), line))
+            traces.append(_lines(position, ends, standing.capitalize(), line))
             x, y = position[ends].mean(axis=1).T
             hover = as_text(
                 f"{links[i].a} with {links[i].b}: "
@@ -211,12 +218,12 @@ def _sizes(recipes: Sequence[int], least: float, most: float) -> Matrix:
     return np.asarray(least + (most - least) * use / max(1, use.max()), dtype=np.float32)
 
 
-def _lines(scatter: Any, position: Matrix, pairs: Pairs, name: str, line: dict[str, Any]) -> Any:
+def _lines(position: Matrix, pairs: Pairs, name: str, line: dict[str, Any]) -> Any:
     """All segments as one trace, with a gap after each."""
     points = np.concatenate(
         [position[pairs], np.full((len(pairs), 1, 2), np.nan, dtype=np.float32)], axis=1
     ).reshape(-1, 2)
-    return scatter(
+    return go.Scatter(
         x=points[:, 0],
         y=points[:, 1],
         mode="lines",
@@ -232,9 +239,8 @@ def _labels(overview: Overview, extent: Matrix, room: Matrix) -> go.Scatter:
     letter, line = room * np.ptp(extent, axis=1)
     groups = sorted(overview.groups.items(), key=lambda g: (-len(g[1]), -overview.recipes[g[1][0]]))
     anchors = overview.position[[members[0] for _, members in groups]]
-    in_view = ((anchors > extent[:, 0]) & (anchors < extent[:, 1])).all(axis=1)
     names, spots, lengths = [], np.empty((0, 2)), np.empty(0)
-    for i in np.flatnonzero(in_view)[:250].tolist():
+    for i in np.flatnonzero(_in_view(anchors, extent))[:250].tolist():
         name, gaps = groups[i][0], np.abs(spots - anchors[i])
         if not ((gaps[:, 0] < letter * (lengths + len(name) + 4) / 2) & (gaps[:, 1] < line)).any():
             names.append(name)

@@ -59,6 +59,9 @@ def _map(project: Project, overview: Overview) -> None:
         selection_mode="points",
         config={"scrollZoom": True, "displaylogo": False},
     )
+    left.caption(
+        "Points are groups and the most used ingredients. Choose one to see all around it."
+    )
     with right:
         chosen = st.selectbox(
             "Find an ingredient",
