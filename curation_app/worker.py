@@ -1,5 +1,6 @@
 """The process behind long jobs: `python -m curation_app.worker train|import PROJECT JOB`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ def main(kind: str, folder: str, job: str) -> None:
     psutil.Process().nice(
         getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19)
     )  # reviewing comes first
+    gc.set_threshold(100_000)  # as in the `pita` command
     project = Project.open(folder)
     if kind == "train":
         project.runs.carry_out(Run(project.folder / "runs" / job))

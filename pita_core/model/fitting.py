@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from pita_core.errors import PitaError
 from pita_core.hashing import name_for
+from pita_core.model.adam import Adam
 from pita_core.model.device import rank_and_count
 from pita_core.progress import Progress, Step
 from pita_core.records import read_arrays, write_arrays
@@ -78,17 +80,13 @@ class Stages:
         """Leave the learner at its best epoch. An interrupted stage goes on from its last one."""
         learner, schedule = lesson.learner.to(self.device), lesson.schedule
         epochs = min(schedule.epochs, self.most_epochs or schedule.epochs)
-        weights = [weight for weight in learner.parameters() if weight.requires_grad]
-        optimizer = torch.optim.Adam(weights, schedule.rate, fused=self.device.type != "mps")
+        optimizer = Adam(learner)
         stored = self.cached(key) or {}
         curve: list[list[float]] = stored["curve"].tolist() if stored else []
         best = _part(stored, "best.")
         if last := _part(stored, "last."):
             learner.load_state_dict(last)
-            moments = {
-                i: part for i in range(len(weights)) if (part := _part(stored, f"adam.{i}."))
-            }
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+            optimizer.load(_part(stored, "adam."))
         for epoch, losses in enumerate(curve, 1):
             self.progress(Step(lesson.name, epoch, epochs, *losses))
         if not curve:
@@ -99,14 +97,9 @@ class Stages:
         if peers[1] > 1:
             loss_of = DistributedDataParallel(loss_of, find_unused_parameters=True)
         while not _is_over(curve, epochs, schedule.patience):
-            if schedule.decays:
-                optimizer.param_groups[0]["lr"] = schedule.rate * (1 - len(curve) / epochs)
-            curve.append(
-                [
-                    self._epoch(lesson, loss_of, optimizer, len(curve), peers),
-                    _judged(lesson, peers[1], self.device),
-                ]
-            )
+            rate = schedule.rate * (1 - schedule.decays * len(curve) / epochs)
+            loss = self._epoch(lesson, loss_of, partial(optimizer.step, rate), len(curve), peers)
+            curve.append([loss, _judged(lesson, peers[1], self.device)])
             if not np.isfinite(curve[-1]).all():
                 raise PitaError(f"{lesson.name} diverged in epoch {len(curve)}. Try another seed.")
             if _best_epoch(curve) == len(curve):
@@ -116,9 +109,7 @@ class Stages:
                 }
             parts = {"best.": best}
             if not _is_over(curve, epochs, schedule.patience):
-                parts |= {"last.": learner.state_dict()} | {
-                    f"adam.{i}.": m for i, m in optimizer.state_dict()["state"].items()
-                }
+                parts |= {"last.": learner.state_dict(), "adam.": optimizer.state}
             if peers[0] == 0:
                 tensors = {
                     prefix + name: tensor
@@ -134,7 +125,7 @@ class Stages:
         self,
         lesson: Lesson,
         loss_of: nn.Module,
-        optimizer: torch.optim.Optimizer,
+        step: Callable[[], None],
         epoch: int,
         peers: tuple[int, int],
     ) -> float:
@@ -148,10 +139,9 @@ class Stages:
         lesson.learner.train()
         total = torch.zeros((), device=self.device)
         for batch in batches:
-            optimizer.zero_grad()
             loss = loss_of(batch)
             loss.backward()
-            optimizer.step()
+            step()
             total += loss.detach()
         return float(total) / len(batches)
 

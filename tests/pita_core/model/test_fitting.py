@@ -1,7 +1,10 @@
+from copy import deepcopy
+
 import pytest
 import torch
 from torch import nn
 
+from pita_core.model.adam import Adam
 from pita_core.model.fitting import Lesson, Schedule, Stages
 from pita_core.model.paper.food_space import Reader, ranks, triplet_loss
 from pita_core.progress import silent
@@ -68,3 +71,15 @@ def test_padding_does_not_change_what_a_reader_reads(attends):
     reader, words = Reader(4, attends), torch.randn(2, 6, 4)
     alone = reader(words[:1, :3], torch.tensor([3]))
     torch.testing.assert_close(reader(words, torch.tensor([3, 6]))[:1], alone)
+
+
+def test_our_adam_takes_the_steps_of_pytorchs():
+    ours = nn.Linear(3, 2)
+    theirs, inputs = deepcopy(ours), torch.randn(5, 3)
+    adam, reference = Adam(ours), torch.optim.Adam(theirs.parameters(), 0.1)
+    for _ in range(4):
+        reference.zero_grad()
+        (ours(inputs).square().sum() + theirs(inputs).square().sum()).backward()
+        adam.step(0.1)
+        reference.step()
+    torch.testing.assert_close(ours.weight, theirs.weight)
