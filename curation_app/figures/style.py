@@ -4,6 +4,8 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+# Plotly uses pandas if it finds it loaded, even while another thread is halfway through loading it.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 
 

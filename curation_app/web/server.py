@@ -82,7 +82,7 @@ def _warm_up(project: Project) -> None:
         project.groups.attention()
     threadpool_limits(1, "blas")  # what follows is small, and idle threads would spin
     time.sleep(_FIRST_PAIR_SECONDS)
-    for module in ("pandas", "curation_app.views.groups", "sklearn.metrics"):
+    for module in ("curation_app.views.groups", "sklearn.metrics"):
         import_module(module)  # or the first visit to another page would wait for it
 
 
