@@ -15,9 +15,8 @@ from pita_core.progress import silent
 
 
 def main(kind: str, folder: str, job: str) -> None:
-    psutil.Process().nice(
-        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19)
-    )  # reviewing comes first
+    # Reviewing comes first.
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
     gc.set_threshold(100_000)  # as in the `pita` command
     project = Project.open(folder)
     if kind == "train":

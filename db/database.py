@@ -32,9 +32,8 @@ _FAULTS = {
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._journal = (
-            "DELETE" if _is_on_a_network_disk(path) else "WAL"
-        )  # WAL needs shared memory
+        # WAL needs shared memory.
+        self._journal = "DELETE" if _is_on_a_network_disk(path) else "WAL"
         self._engine = create_engine(
             "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
         )
@@ -52,16 +51,12 @@ class Database:
     def open(cls, path: Path) -> "Database":
         database = cls(path)
         with database.reading() as connection:
-            if not connection.exec_driver_sql(
-                "SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"
-            ).first():
+            query = connection.exec_driver_sql
+            if not query("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
                 raise PitaError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}.")
-            revision = connection.exec_driver_sql(
-                "SELECT version_num FROM alembic_version"
-            ).scalar()
-        if not any(
-            file.name.startswith(f"{revision}_") for file in (MIGRATIONS / "versions").iterdir()
-        ):
+            revision = query("SELECT version_num FROM alembic_version").scalar()
+        known = [file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py")]
+        if revision not in known:
             raise PitaError(
                 f"{path} was written by a newer version of PITA. Upgrade PITA to open it."
             )
@@ -114,8 +109,8 @@ class Database:
             check_same_thread=False,
         )
         connection.executescript(
-            f"PRAGMA journal_mode = {self._journal}; PRAGMA synchronous = FULL; PRAGMA "
-            "foreign_keys = ON"
+            f"PRAGMA journal_mode = {self._journal}; PRAGMA synchronous = FULL; "
+            "PRAGMA foreign_keys = ON"
         )
         return connection
 
@@ -136,6 +131,5 @@ def _is_on_a_network_disk(path: Path) -> bool:
     mounts = [
         m for m in psutil.disk_partitions(all=True) if path.resolve().is_relative_to(m.mountpoint)
     ]
-    return bool(mounts) and max(mounts, key=lambda m: len(m.mountpoint)).fstype.startswith(
-        _NETWORK_DISKS
-    )
+    innermost = max(mounts, key=lambda mount: len(mount.mountpoint), default=None)
+    return innermost is not None and innermost.fstype.startswith(_NETWORK_DISKS)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import col, select
 
+from db import settings
 from db.tables import EditRow, IngredientRow
 from pita_core.curation.vocabulary import Change, Edit
 from pita_core.recipes.ingredient import Ingredient
@@ -25,7 +26,14 @@ def edits(connection: Connection) -> list[Edit]:
 
 def add_edit(connection: Connection, edit: Edit) -> None:
     connection.execute(insert(EditRow), asdict(edit) | {"id": None, "undone": False})
+    _count_an_edit(connection)
 
 
 def undo_edit(connection: Connection, id: int) -> None:
     connection.execute(update(EditRow).where(col(EditRow.id) == id).values(undone=True))
+    _count_an_edit(connection)
+
+
+def _count_an_edit(connection: Connection) -> None:
+    """By this count, other processes notice that the vocabulary has changed."""
+    settings.write(connection, edits=settings.read(connection).get("edits", 0) + 1)

@@ -18,7 +18,8 @@ _SINCE = (
     .where(col(DecisionRow.number) > bindparam("number"))
     .order_by(col(DecisionRow.number))
 )
-_KINDS, _FORCES = {kind.value: kind for kind in Kind}, {force.value: force for force in Force}
+_KINDS = {kind.value: kind for kind in Kind}
+_FORCES = {force.value: force for force in Force}
 
 
 def append(connection: Connection, decisions: Iterable[Decision]) -> None:

@@ -13,16 +13,19 @@ from pita_core.curation.name_vectors import encode_texts
 from pita_core.curation.pairs import fault_of_trained
 from pita_core.curation.sentences import Tokenizer
 from pita_core.curation.vectors import Matrix, Vectors
-from pita_core.curation.word2vec import WordVectors, read_word2vec, train_word2vec
+from pita_core.curation.word2vec import WordVectors, train_word2vec
+from pita_core.curation.word2vec_files import read_word2vec
 from pita_core.dataset import Dataset, Manifest
 from pita_core.errors import PitaError
 from pita_core.files import read_json, write_json
 from pita_core.hashing import name_for
 from pita_core.model.features import FeatureCache
 from pita_core.progress import Progress, Step, counted
+from pita_core.recipes.aliases import read_aliases
 from pita_core.recipes.books import write_book
+from pita_core.recipes.choosing import choose_ingredients
 from pita_core.recipes.ingredient import Ingredient
-from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
+from pita_core.recipes.lexicon import Lexicon
 from pita_core.recipes.plating import dishes_of
 from pita_core.recipes.readers import read_recipes
 from pita_core.recipes.recipe import SPLITS
@@ -169,7 +172,8 @@ class Build:
         name = np.vstack([old.name, name]) if old else name
         context, amounts = usage.context, usage.amounts
         if self._inherited and old:  # its statistics cannot be counted again
-            context, amounts = _padded(old.context, len(word)), _padded(old.amounts, len(word))
+            context = _padded(old.context, len(word))
+            amounts = _padded(old.amounts, len(word))
         if old and np.array_equal(old.word, word):
             return Vectors(word, name, context, amounts, old.position)
         self._progress(Step("Laying out the map"))

@@ -58,7 +58,8 @@ class Dataset:
         """An uploaded photo lies inside the project, and moves with it."""
         if "uploads" not in photo or Path(photo).exists():
             return photo
-        return str(self.folder.parents[1].joinpath(*Path(photo).parts[-3:]))
+        here = self.folder.parents[1].joinpath(*Path(photo).parts[-3:])
+        return str(here) if here.exists() else photo
 
     @property
     def books(self) -> list[Path]:

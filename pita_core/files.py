@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees either all of it or none."""
+"""Writing a file so that a reader sees either all of it or none, and reading it back."""
 
 import json
 import os
@@ -23,6 +23,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def ending_of(path: Path, *allowed: str) -> str:
+    """The ending, in lower case, that picks the format of a file to be written."""
+    if (ending := path.suffix.lower()) not in allowed:
+        *others, last = allowed
+        raise PitaError(
+            f"{path.name} must end in {', '.join(others)}{' or ' * bool(others)}{last}."
+        )
+    return ending
 
 
 def write_json(path: Path, value: object) -> None:

@@ -14,6 +14,4 @@ class Sources:
     aliases: Path | None = None
     vectors: Path | None = None
     max_ingredients: int = MAX_INGREDIENTS
-    encode_later: bool = (
-        False  # leave the photos to the first training, which `torchrun` can spread
-    )
+    encode_later: bool = False  # leave the photos to the first training

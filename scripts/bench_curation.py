@@ -23,7 +23,8 @@ from pita_core.curation.exchange import GROUP_COLUMNS
 from pita_core.curation.simulation import POLICIES, Score
 from pita_core.curation.vectors import unit
 from pita_core.dataset import STARTER
-from pita_core.tables import read_texts, write_table
+from pita_core.tables.reading import read_texts
+from pita_core.tables.writing import write_table
 from scripts.driving import chromium
 from scripts.measuring import report
 
@@ -152,7 +153,8 @@ def two_raters(data: Path, folder: Path) -> None:
 
 
 def main(data: Path, reference: Path) -> None:
-    project, truth = Project.open(reference), data / "gold" / "reference-groups.csv"
+    project = Project.open(reference)
+    truth = data / "gold" / "reference-groups.csv"
     with TemporaryDirectory() as folder, threadpool_limits(1):
         two_raters(data, Path(folder))
         plot(compare("Reference", project, truth, SEEDS))

@@ -38,7 +38,8 @@ class DenseSinkhorn:
 
     def __init__(self, matrix: np.ndarray, sharpness: float = 50) -> None:
         self._costs = torch.from_numpy(matrix).to(best_device())
-        self._kernel, self._sharpness = (-sharpness * self._costs).exp(), sharpness
+        self._kernel = (-sharpness * self._costs).exp()
+        self._sharpness = sharpness
         torch.set_flush_denormal(True)  # or it would be slower than it need be
 
     def __call__(self, predicted: Tensor, true: Tensor) -> Tensor:
@@ -47,10 +48,8 @@ class DenseSinkhorn:
             for _ in range(100):
                 v = b / (u @ self._kernel + 1e-30)
                 u = a / (v @ self._kernel + 1e-30)
-            cost, potential = (
-                1000 * ((u @ (self._kernel * self._costs)) * v).sum(dim=1),
-                (u + 1e-30).log() / self._sharpness,
-            )
+            cost = 1000 * ((u @ (self._kernel * self._costs)) * v).sum(dim=1)
+            potential = (u + 1e-30).log() / self._sharpness
         return (cost + (potential * (predicted - predicted.detach())).sum(dim=1)).mean()
 
 

@@ -22,9 +22,10 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 from pita_core.dataset import STARTER, Dataset
+from pita_core.recipes.choosing import coverage
 from pita_core.recipes.grams import weigh_line
 from pita_core.recipes.kitchen import surface_words
-from pita_core.recipes.lexicon import Lexicon, coverage
+from pita_core.recipes.lexicon import Lexicon
 from pita_core.recipes.readers import read_recipes
 from pita_core.recipes.recipe import Recipe
 from scripts.measuring import in_a_process, report
@@ -53,7 +54,8 @@ def rows_of(path: Path) -> list[dict[str, str]]:
 
 
 def word_f1(found: str, true: str) -> float:
-    first, second = Counter(surface_words(found)), Counter(surface_words(true))
+    first = Counter(surface_words(found))
+    second = Counter(surface_words(true))
     return 2 * (first & second).total() / max(1, first.total() + second.total())
 
 
@@ -123,7 +125,8 @@ def write_recipe1m(folder: Path, count: int, data: Path) -> None:
     Half get a new amount, so that caches help as little as in life.
     """
     recipes = [r for r in read_recipes(data / "corpus") if isinstance(r, Recipe)]
-    lines, draw = [line.text for r in recipes for line in r.lines], random.Random(0)
+    lines = [line.text for r in recipes for line in r.lines]
+    draw = random.Random(0)
     with (
         (folder / "layer1.json").open("w") as layer1,
         (folder / "det_ingrs.json").open("w") as names,

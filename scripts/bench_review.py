@@ -83,7 +83,8 @@ def card() -> None:
         ]
         for a, b in zip(alone[:20:2], alone[1:20:2], strict=True):
             time.sleep(1 + random.random())
-            wanted, started = str(project.status().groups + 1), time.perf_counter()
+            wanted = str(project.status().groups + 1)
+            started = time.perf_counter()
             project.decisions.approve(a, b)
             page.wait_for_function(
                 "n => document.querySelector('[data-testid=stMetricValue]').textContent === n",
@@ -146,10 +147,8 @@ class Annotator:
 
 def load(kills: int) -> None:
     with served() as (project, server), ThreadPoolExecutor(ANNOTATORS) as pool:
-        annotators, over = (
-            [Annotator(project, server, f"a{i}") for i in range(ANNOTATORS)],
-            threading.Event(),
-        )
+        annotators = [Annotator(project, server, f"a{i}") for i in range(ANNOTATORS)]
+        over = threading.Event()
         working = [pool.submit(annotator.work, over) for annotator in annotators]
         end, seed = time.monotonic() + SECONDS, 0
         try:
@@ -167,10 +166,8 @@ def load(kills: int) -> None:
             project.runs.cancel()
         for future in working:
             future.result()
-        acknowledged, stored = (
-            [id for a in annotators for id in a.acknowledged],
-            _stored_ids(project),
-        )
+        acknowledged = [id for a in annotators for id in a.acknowledged]
+        stored = _stored_ids(project)
         report(
             "Acknowledged, lost, doubled or unacknowledged",
             (

@@ -144,10 +144,8 @@ def pages(project: Project) -> None:
         until_drawn(page, title)
 
     with chromium() as browser:
-        page, started = (
-            browser.new_page(viewport={"width": 1400, "height": 900}),
-            time.perf_counter(),
-        )
+        page = browser.new_page(viewport={"width": 1400, "height": 900})
+        started = time.perf_counter()
         with Server(project.folder) as server:
             page.goto(f"{server.url}/?annotator=ana")
             until_drawn(page, "Review")

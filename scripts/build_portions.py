@@ -88,7 +88,8 @@ def names_of(description: str) -> Iterator[tuple[Words, int]]:
     parts = [part.strip() for part in description.split(",")]
     if HEADINGS.match(parts[0]) and len(parts) > 1:
         parts = parts[1:]
-    head, rest = parts[0], [part for part in parts[1:] if part not in ("raw", "fresh", "fluid")]
+    head = parts[0]
+    rest = [part for part in parts[1:] if part not in ("raw", "fresh", "fluid")]
     names = [(head, rest)]
     for i, part in enumerate(rest[:3]):
         others = rest[:i] + rest[i + 1 :]

@@ -20,11 +20,13 @@ from curation_app.project.state import DATABASE
 from pita_core.curation.exchange import GROUP_COLUMNS
 from pita_core.dataset import STARTER, Dataset, Manifest
 from pita_core.model.features import FeatureCache
+from pita_core.recipes.aliases import read_aliases
 from pita_core.recipes.ingredient import Ingredient
-from pita_core.recipes.lexicon import Lexicon, read_aliases
+from pita_core.recipes.lexicon import Lexicon
 from pita_core.recipes.names import name_key
 from pita_core.recipes.report import Findings, Report
-from pita_core.tables import read_texts, write_table
+from pita_core.tables.reading import read_texts
+from pita_core.tables.writing import write_table
 
 SOURCES = ("Epicurious dishes (starter)", "Recipe corpus (starter)")
 SPELLINGS, WORDS = 6, 4  # a spelling is a name; a longer one may be part of a sentence
@@ -34,7 +36,8 @@ def main(data: Path, work: Path) -> None:
     with progress_bars() as progress:
         if not (work / DATABASE).exists():
             Project.create(work, Sources(recipes=data / "dishes", corpus=data / "corpus"), progress)
-        made, features = Project.open(work).data.dataset(), FeatureCache(work / "features")
+        made = Project.open(work).data.dataset()
+        features = FeatureCache(work / "features")
         features.fill(features.lacking(made.dishes), progress)
 
     ingredients = [

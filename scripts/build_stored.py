@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from curation_app.project import Project, Sources
 from db.database import REVISION
-from pita_core.tables import write_table
+from pita_core.tables.writing import write_table
 from scripts.synthetic import of_families
 
 STORED = Path(__file__).parents[1] / "tests" / "stored"

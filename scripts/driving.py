@@ -56,7 +56,9 @@ class Server:
     def __init__(
         self, folder: Path, port: int | None = None, command: Sequence[str] = PITA
     ) -> None:
-        self.folder, self.port, self._command = folder, port or free_port(), command
+        self.folder = folder
+        self.port = port or free_port()
+        self._command = command
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self) -> Self:

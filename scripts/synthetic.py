@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from curation_app.project import Project
-from curation_app.project.data import write_database
+from curation_app.project.creation import write_database
 from db import log
 from db.database import Database
 from pita_core.curation.decisions import Decision, Kind
@@ -96,7 +96,8 @@ def _dishes(
     folder: Path, count: int, use: np.ndarray, size: int, random: np.random.Generator
 ) -> list[Dish]:
     """A photo's features are a noisy sum of its ingredients' looks."""
-    looks, cumulative = random.standard_normal((len(use), size), dtype=np.float32), use.cumsum()
+    looks = random.standard_normal((len(use), size), dtype=np.float32)
+    cumulative = use.cumsum()
     features = np.empty((count, size), dtype=np.float16)
     dishes = []
     for i in range(count):
@@ -130,7 +131,8 @@ def add_decisions(
     project: Project, count: int, family: int = 7, slip: float = 0.01, seed: int = 0
 ) -> None:
     """Answers by ten people on a `generated` project: half inside a family, half across two."""
-    random, size = np.random.default_rng(seed), project.status().ingredients
+    random = np.random.default_rng(seed)
+    size = project.status().ingredients
     first = random.integers(size, size=3 * count)
     near = first // family * family + random.integers(family, size=len(first))
     second = np.where(random.random(len(first)) < 0.5, near, random.integers(size, size=len(first)))

@@ -69,12 +69,8 @@ def pita(capsys, monkeypatch):
             main()
         out, err = capsys.readouterr()
         assert bool(ended.value.code) == fails, (ended.value.code, err)
-        return (
-            f"{ended.value.code}{err}"
-            if fails
-            else json.loads(out)
-            if "--json" in arguments
-            else out
-        )
+        if fails:
+            return f"{ended.value.code}{err}"
+        return json.loads(out) if "--json" in arguments else out
 
     return run

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from curation_app.cli import exchange, model, setup
+from curation_app.cli import exchange, model, serving, setup
 from curation_app.cli.shell import project_option
 from pita_core.errors import message_of
 
@@ -24,10 +24,10 @@ def pita(context: click.Context, folder: Path) -> None:
     """
     context.obj = folder
     if context.invoked_subcommand is None:
-        context.invoke(setup.serve, folder=folder)
+        context.invoke(serving.serve, folder=folder)
 
 
-for module in (setup, exchange, model):
+for module in (serving, setup, exchange, model):
     for command in module.COMMANDS:
         pita.add_command(command)
 

@@ -24,7 +24,7 @@ from pita_core.sources import Sources
 def parse(folder: Path, file: Path, as_json: bool) -> None:
     """Name and weigh each line of a text file. It needs no project."""
     from pita_core.recipes.grams import weigh_line
-    from pita_core.tables import text_lines
+    from pita_core.tables.text import text_lines
 
     lines = (line.rstrip("\r\n") for line in text_lines(file))
     if as_json:

@@ -1,7 +1,5 @@
 """Commands that train, score and use the model."""
 
-from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +14,7 @@ from curation_app.cli.shell import (
     project_option,
     say,
 )
+from curation_app.clock import when
 from pita_core.errors import PitaError
 from pita_core.model.settings import DEFAULT, ENCODERS, METHODS, Settings
 
@@ -120,7 +119,7 @@ def runs(folder: Path, delete: str | None) -> None:
     rows = [
         [
             r.id,
-            f"{datetime.fromtimestamp(r.request.at):%Y-%m-%d %H:%M}",
+            when(r.request.at),
             r.request.by,
             r.request.settings.title,
             r.outcome().status,
@@ -184,25 +183,13 @@ def reproduce(
     folder: Path, out: Path | None, split: str, seed: int, epochs: int | None, as_json: bool
 ) -> None:
     """Train and score every row of the paper's Table II, and the default."""
-    from pita_core.model.reports import REPORT_ENDINGS, table_of_methods, write_report
+    from pita_core.model.reports import report_ending, table_of_methods, write_report
 
     project = opened(folder)
     out = out or project.folder / "table-2.md"
-    if out.suffix.lower() not in REPORT_ENDINGS:
-        raise PitaError(f"{out.name} must end in {', '.join(REPORT_ENDINGS)}.")
-    wanted = [
-        *(Settings(name) for name in METHODS if name != DEFAULT),
-        Settings("ie-re-id-ap-wass", "siglip2"),
-        Settings(),
-    ]
-    checked = [
-        project.runs.check(replace(settings, seed=seed, epochs=epochs)) for settings in wanted
-    ]
+    report_ending(out)  # refused now, rather than after hours of training
     with progress_bars() as progress:
-        trained = {
-            settings.title: project.runs.train(settings, progress).run for settings in checked
-        }
-    scores = {title: project.evaluation.scores(run, split) for title, run in trained.items()}
+        scores = project.runs.reproduce(split, seed, epochs, progress)
     table, notes = table_of_methods(scores)
     write_report(out, table, notes)
     say(f"Wrote {out}.")

@@ -72,10 +72,8 @@ def amounts_of(series: Mapping[str, Mapping[str, float]]) -> go.Figure:
 
 def sankey_of(flows: Sequence["Flow"]) -> go.Figure:
     """Predicted ingredients on the left, true ones on the right. A green flow costs nothing."""
-    left, right = (
-        list(dict.fromkeys(f.predicted for f in flows)),
-        list(dict.fromkeys(f.true for f in flows)),
-    )
+    left = list(dict.fromkeys(f.predicted for f in flows))
+    right = list(dict.fromkeys(f.true for f in flows))
     sankey = go.Sankey(
         valueformat=".1f",
         valuesuffix=" g",

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Self
 
 from curation_app.project.backup import Backup
-from curation_app.project.data import Data, create
+from curation_app.project.creation import create
+from curation_app.project.data import Data
 from curation_app.project.decisions import Decisions
 from curation_app.project.evaluation import Evaluation
 from curation_app.project.exports import Exports
@@ -95,10 +96,8 @@ class Project:
     def status(self) -> Counts:
         with self._state.current() as now:
             ledger = now.seen_by(self.who())
-            tally, sizes = (
-                ledger.tally(),
-                [len(members) for members in ledger.groups.members.values()],
-            )
+            tally = ledger.tally()
+            sizes = [len(members) for members in ledger.groups.members.values()]
             return Counts(
                 ingredients=len(now.vocabulary),
                 proposed=len(now.pantry.proposed),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pita_core.curation.decisions import Kind
 from pita_core.curation.hand import Question, Reason
-from pita_core.curation.naming import by_use, counted
+from pita_core.curation.naming import by_use, described
 from pita_core.curation.pairs import Pair
 from pita_core.curation.queue import Queue
 
@@ -43,11 +43,12 @@ def card_of(queue: Queue, question: Question, hidden: set[Pair]) -> Card:
         first, second = (ledger.groups.reached(place, {pair, *hidden}) for place in pair)
     kind, why = _kind_and_why(queue, question)
     if pair[1] in first:
-        effect = f"Other approvals already put both among {counted(vocabulary, first)}."
+        effect = f"Other approvals already put both among {described(vocabulary, first)}."
     elif len(first) == len(second) == 1:
         effect = "Approving makes a new group of these two."
     else:
-        effect = f"Approving joins {counted(vocabulary, first)} with {counted(vocabulary, second)}."
+        one, other = described(vocabulary, first), described(vocabulary, second)
+        effect = f"Approving joins {one} with {other}."
     cosine = float(vocabulary.word_units[pair[0]] @ vocabulary.word_units[pair[1]])
     return Card(
         _side(queue, pair[0], first),

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from curation_app.project.topic import Topic
 from db import log
 from pita_core.curation.decisions import (
@@ -19,7 +17,7 @@ from pita_core.curation.decisions import (
     new_id,
 )
 from pita_core.curation.ledger import Ledger
-from pita_core.curation.pairs import Pair, cosines, pair_of
+from pita_core.curation.pairs import Pair, as_array, cosines, pair_of
 from pita_core.curation.vocabulary import Vocabulary
 from pita_core.errors import PitaError
 
@@ -133,14 +131,10 @@ class Decisions(Topic):
     def table(self) -> list[PairRow]:
         """Every pair that is proposed or has a decision, the most similar first."""
         with self._state.current() as now:
-            ledger, proposed = (
-                now.seen_by(self._who()),
-                set(map(tuple, now.pantry.proposed.tolist())),
-            )
+            ledger = now.seen_by(self._who())
+            proposed = set(map(tuple, now.pantry.proposed.tolist()))
             pairs = sorted(proposed | set(ledger.standings))
-            similar = cosines(
-                now.vocabulary.word_units, np.array(pairs, dtype=np.int64).reshape(-1, 2)
-            ).tolist()
+            similar = cosines(now.vocabulary.word_units, as_array(pairs)).tolist()
             names, labels = now.vocabulary.names, ledger.groups.labels.tolist()
             rows = [
                 PairRow(

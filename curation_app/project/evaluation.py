@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from curation_app.project.run import PREDICTIONS, RESULT, UPPER_BOUND, WEIGHTS, Run
 from curation_app.project.topic import Topic
 from pita_core.curation.decisions import Standing
-from pita_core.curation.snapshot import Snapshot
 from pita_core.errors import PitaError
 from pita_core.files import read_json, write_json
 from pita_core.model.scores import Recall, Scores
@@ -43,10 +42,13 @@ class Evaluation(Topic):
         found = self._run(run)
         if split not in ("val", "test"):
             raise PitaError("A run is scored on val or on test.")
-        snapshot, dishes = self._today()
+        snapshot, dataset = self._frozen()
         recall = read_json(found.folder / RESULT)["recall"].get(split)
         return self._scores(
-            found, Yardstick.of(snapshot, dishes, split), recall and Recall(**recall), progress
+            found,
+            Yardstick.of(snapshot, dataset.dishes, split),
+            recall and Recall(**recall),
+            progress,
         )
 
     def on_other_dishes(
@@ -61,8 +63,7 @@ class Evaluation(Topic):
         from pita_core.other_dishes import read_other_dishes
 
         found = self._run(run)
-        with self._state.current() as now:
-            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
+        snapshot, dataset = self._frozen()
         other = read_other_dishes(
             Path(recipes), Path(photos) if photos else None, dataset, snapshot, progress
         )
@@ -191,20 +192,9 @@ class Evaluation(Topic):
         return max(measured, _SEED_NOISE.get(run.request.settings.method, _OTHER_SEED_NOISE))
 
     def _previous(self, run: Run) -> Run | None:
-        return next(
-            (
-                r
-                for r in Run.all_in(self._state.folder)
-                if r.request.at < run.request.at and r.is_finished
-            ),
-            None,
-        )
+        earlier = (r for r in Run.all_in(self._state.folder) if r.request.at < run.request.at)
+        return next((r for r in earlier if r.is_finished), None)
 
     def _run(self, id: str | None) -> Run:
         self._researcher()
         return Run.finished(self._state.folder, id)
-
-    def _today(self) -> tuple[Snapshot, list[Dish]]:
-        with self._state.current() as now:
-            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
-        return snapshot, dataset.dishes

@@ -14,9 +14,8 @@ from pita_core.curation.exchange import (
     decision_rows,
     log_rows,
 )
-from pita_core.errors import PitaError
-from pita_core.files import replacing
-from pita_core.tables import write_table
+from pita_core.files import ending_of, replacing
+from pita_core.tables.writing import write_table
 
 _BLOCK = 256
 
@@ -53,10 +52,10 @@ class Exports(Topic):
         if between_groups:
             names = sorted(overview.groups, key=lambda name: min(overview.groups[name]))
             distances = distances.between_groups
-        if path.suffix.lower() == ".npz":
+        if ending_of(path, ".csv", ".npz") == ".npz":
             with replacing(path) as draft, draft.open("wb") as file:
                 np.savez(file, matrix=distances.block(), names=np.array(names))
-        elif path.suffix.lower() == ".csv":
+        else:
             blocks = (
                 distances.block(slice(start, start + _BLOCK))
                 for start in range(0, len(names), _BLOCK)
@@ -65,14 +64,11 @@ class Exports(Topic):
             write_table(
                 path, ["", *names], ([name, *row] for name, row in zip(names, rows, strict=True))
             )
-        else:
-            raise PitaError(f"{path.name} must end in .csv or .npz.")
 
     def graph(self, path: Path | str) -> None:
         """Every ingredient with its group, and the approved pairs, as GraphML."""
         path, overview = Path(path), Groups(self._state, self._who).overview()
-        if path.suffix.lower() != ".graphml":
-            raise PitaError(f"{path.name} must end in .graphml.")
+        ending_of(path, ".graphml")
         graph = nx.Graph()
         for name, places in overview.groups.items():
             graph.add_nodes_from(

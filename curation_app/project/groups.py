@@ -16,7 +16,7 @@ from pita_core.curation.layout import gathered
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.mending import concerns_of, rulings_to_split
 from pita_core.curation.naming import by_use, group_names
-from pita_core.curation.pairs import Pair, Pairs, pair_of
+from pita_core.curation.pairs import Pairs, as_array, pair_of
 from pita_core.curation.vectors import Matrix
 from pita_core.errors import PitaError
 
@@ -111,8 +111,8 @@ class Groups(Topic):
                     name: by_use(vocabulary, ledger.groups.members[label])
                     for label, name in group_names(ledger).items()
                 },
-                approved=_as_array(ledger.standing_as(Standing.APPROVED)),
-                undecided=_as_array([(a, b) for a, b in apart if (a, b) not in ledger.standings]),
+                approved=as_array(ledger.standing_as(Standing.APPROVED)),
+                undecided=as_array([(a, b) for a, b in apart if (a, b) not in ledger.standings]),
                 distances=ledger.distances(),
             )
 
@@ -190,7 +190,3 @@ class Groups(Topic):
 def link_of(ledger: Ledger, places: tuple[int, int]) -> Link:
     pair, names = pair_of(*places), ledger.vocabulary.names
     return Link(names[places[0]], names[places[1]], ledger.standing(pair), decided_by(ledger, pair))
-
-
-def _as_array(pairs: Sequence[Pair]) -> Pairs:
-    return np.array(pairs, dtype=np.int64).reshape(-1, 2)

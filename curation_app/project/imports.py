@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import dropwhile, islice
 from pathlib import Path
 
+from curation_app.clock import when
 from curation_app.project.state import State
 from curation_app.project.topic import Topic
 from db import log, settings
@@ -92,7 +92,7 @@ class Imports(Topic):
                 if rows:
                     settings.write(
                         connection,
-                        log_imports=now.settings.log_imports | {name: (rows[0].id, len(rows))},
+                        log_imports=now.options.log_imports | {name: (rows[0].id, len(rows))},
                     )
         return Imported(name, len(rows), known.unknown(), clashes)
 
@@ -105,7 +105,7 @@ class Imports(Topic):
         with self._state.current() as now:
             names = [
                 *(name for name in now.ledger.batches if name.startswith(_MARK)),
-                *now.settings.log_imports,
+                *now.options.log_imports,
             ]
             return [Batch(name, len(rows)) for name in names if (rows := _live_rows(now, name))]
 
@@ -114,7 +114,7 @@ class Imports(Topic):
         with self._state.current() as now:
             if not (rows := _live_rows(now, batch)):
                 raise PitaError(f"There is no import called {batch!r} to take back.")
-            targets = [row.id for row in rows] if batch in now.settings.log_imports else [batch]
+            targets = [row.id for row in rows] if batch in now.options.log_imports else [batch]
         self._state.record(Decision(Kind.UNDO, person.name, target=target) for target in targets)
 
     def _store(
@@ -129,13 +129,13 @@ _OPPOSED = {Kind.APPROVE: Standing.REJECTED, Kind.REJECT: Standing.APPROVED}
 
 
 def _batch_name(source: str) -> str:
-    return f"{_MARK}{source[:100]}, {datetime.now():%Y-%m-%d %H:%M} #{new_id()[:6]}"
+    return f"{_MARK}{source[:100]}, {when(time.time())} #{new_id()[:6]}"
 
 
 def _live_rows(now: State, batch: str) -> list[Decision]:
     rows: Iterable[Decision] = now.ledger.batches.get(batch, ())
-    if batch in now.settings.log_imports:
-        first, count = now.settings.log_imports[batch]
+    if batch in now.options.log_imports:
+        first, count = now.options.log_imports[batch]
         rows = islice(dropwhile(lambda row: row.id != first, now.ledger.rows.values()), count)
     return [row for row in rows if row.kind is not Kind.UNDO and not now.ledger.is_taken_back(row)]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from curation_app.project.people import checked_name
 from curation_app.project.topic import Topic
-from db import ingredients, settings
+from db import ingredients
 from pita_core.curation.decisions import Kind
 from pita_core.curation.pairs import count_above, pairs_above
 from pita_core.curation.vocabulary import Change, Edit, spelling_of
@@ -51,7 +51,8 @@ class Ingredients(Topic):
     def edits(self) -> list[EditMade]:
         """Those in force, the newest first."""
         with self._state.current() as now:
-            names, edits = {i.id: i.name for i in now.vocabulary.imported}, now.vocabulary.edits
+            names = {i.id: i.name for i in now.vocabulary.imported}
+            edits = now.vocabulary.edits
         made = []
         for edit in edits:
             to = {
@@ -73,7 +74,6 @@ class Ingredients(Topic):
         self._researcher()
         with self._state.database.writing() as connection:
             ingredients.undo_edit(connection, edit_id)
-            settings.write(connection, edits=settings.read(connection).get("edits", 0) + 1)
 
     def flags(self) -> list[Flag]:
         """Names flagged on the card that have not been edited since."""
@@ -88,7 +88,7 @@ class Ingredients(Topic):
 
     def threshold(self) -> float:
         with self._state.current() as now:
-            return now.settings.threshold
+            return now.options.threshold
 
     def pairs_above(self, threshold: float) -> int:
         with self._state.current() as now:
@@ -128,4 +128,3 @@ class Ingredients(Topic):
                     connection,
                     replace(edit, ingredient=id, into=target, by=person.name, at=time.time()),
                 )
-                settings.write(connection, edits=settings.read(connection).get("edits", 0) + 1)

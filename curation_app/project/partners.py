@@ -14,7 +14,8 @@ from pita_core.curation.pairs import pair_of
 from pita_core.curation.vectors import unit
 from pita_core.curation.vocabulary import spelling_of
 from pita_core.errors import PitaError
-from pita_core.tables import read_texts, write_table
+from pita_core.tables.reading import read_texts
+from pita_core.tables.writing import write_table
 
 _ONTOLOGY = "ontology.csv"
 _COLUMNS = {"child": ("ingredient", "name"), "parent": ("category", "class")}

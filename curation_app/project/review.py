@@ -77,7 +77,7 @@ class Review(Topic):
 
     def guidelines(self) -> str:
         with self._state.current() as now:
-            return now.settings.guidelines
+            return now.options.guidelines
 
 
 def _places(now: State, pairs: Collection[Ids]) -> list[Pair]:

@@ -13,11 +13,9 @@ from pita_core.model.scores import Scores
 from pita_core.model.settings import METHODS, Settings
 
 REQUEST, SNAPSHOT, RESULT = "run.json", "snapshot.safetensors", "result.json"
-WEIGHTS, PREDICTIONS, UPPER_BOUND = (
-    "weights.safetensors",
-    "predictions.safetensors",
-    "upper-bound.safetensors",
-)
+WEIGHTS = "weights.safetensors"
+PREDICTIONS = "predictions.safetensors"
+UPPER_BOUND = "upper-bound.safetensors"
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,8 @@ class Run(Job):
     @classmethod
     def finished(cls, project: Path, id: str | None) -> "Run":
         """The run called `id`, or for None the latest to have finished."""
-        run = next(
-            (
-                run
-                for run in cls.all_in(project)
-                if run.id == id or (id is None and run.is_finished)
-            ),
-            None,
-        )
+        named = (run for run in cls.all_in(project) if id in (None, run.id))
+        run = next((run for run in named if id or run.is_finished), None)
         if run is None:
             raise PitaError(
                 f"There is no run {id}. `pita runs` lists them."

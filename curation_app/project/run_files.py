@@ -3,10 +3,10 @@
 import re
 import shutil
 import zipfile
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from curation_app.project.model_card import model_card
 from curation_app.project.run import (
     PREDICTIONS,
     REQUEST,
@@ -18,10 +18,8 @@ from curation_app.project.run import (
 )
 from curation_app.project.topic import Topic
 from pita_core.errors import PitaError
-from pita_core.files import replacing
-from pita_core.model.reports import HEADINGS, as_markdown, cells_of, markdown
-from pita_core.model.settings import ENCODERS
-from pita_core.tables import write_table
+from pita_core.files import ending_of, replacing
+from pita_core.tables.writing import write_table
 
 _NEEDED = (REQUEST, SNAPSHOT, RESULT, WEIGHTS, PREDICTIONS, "outcome.json")
 _FILES = (*_NEEDED, UPPER_BOUND, "device.json", "steps.jsonl", "log.txt")
@@ -33,8 +31,7 @@ class RunFiles(Topic):
         """A zip of one folder: the run's files, its vocabulary and groups, and a model card."""
         self._researcher()
         found, out = Run.finished(self._state.folder, run), Path(out)
-        if out.suffix.lower() != ".zip":
-            raise PitaError(f"{out.name} must end in .zip.")
+        ending_of(out, ".zip")
         snapshot = found.snapshot
         with (
             TemporaryDirectory() as extra,
@@ -51,7 +48,7 @@ class RunFiles(Topic):
                 ["ingredient", "group"],
                 zip(snapshot.names, snapshot.group_names, strict=True),
             )
-            Path(extra, "README.md").write_text(_model_card(found), encoding="utf-8")
+            Path(extra, "README.md").write_text(model_card(found), encoding="utf-8")
             for file in (*(found.folder / name for name in _FILES), *Path(extra).iterdir()):
                 if file.exists():
                     archive.write(file, f"{found.id}/{file.name}")
@@ -109,39 +106,3 @@ def _copied(source: Path, drafts: Path) -> Path:
             with (root / name).open("rb") as original, (folder / name).open("wb") as copy:
                 shutil.copyfileobj(original, copy)
     return folder
-
-
-def _model_card(run: Run) -> str:
-    request, scores, snapshot = run.request, run.scores(), run.snapshot
-    rows = {"This run": scores.metrics} | {
-        name.replace("_", " "): metrics for name, metrics in scores.baselines.items()
-    }
-    sources = ", ".join(report.source for report in run.dataset.manifest.reports)
-    tuned = "fine-tuned" if request.settings.fine_tune else "frozen"
-    return f"""\
-# {run.title}
-
-It predicts a dish's ingredients and their grams per 1000 g from one photo. It was trained with
-PITA, after Li, Han, Guerrero and Pavlovic, "Picture-to-Amount", arXiv 2010.08727.
-
-- Started {datetime.fromtimestamp(request.at):%Y-%m-%d} by {as_markdown(request.by)},
-  on {run.device()}, with seed {request.settings.seed}.
-- Image encoder: `{ENCODERS[request.settings.encoder]}`, {tuned}.
-- Data: {as_markdown(sources)}. The terms of those sources apply to the weights.
-- {len(snapshot.names):,} ingredients (`vocabulary.csv`)
-  in {len(set(snapshot.group_names)):,} groups, single ones included (`groups.csv`).
-
-## Figures on {scores.dishes:,} {scores.split} dishes
-
-{markdown([["Model", *HEADINGS], *([name, *cells_of(metrics)] for name, metrics in rows.items())])}
-They depend on the groups: merging groups improves all of them with no change to the model.
-
-## Limits
-
-The amounts are those of a recipe before cooking, mostly converted from volumes and counts. They
-are estimates for research, and unfit for allergens or medical diets.
-
-## Use
-
-`pita import run` adds this folder to the project that it came from, and `pita predict` uses it.
-"""

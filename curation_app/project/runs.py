@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 
 from filelock import FileLock
@@ -22,12 +22,11 @@ from curation_app.project.run import (
 )
 from curation_app.project.topic import Topic
 from pita_core.curation.decisions import VERDICTS, Kind, new_id
-from pita_core.curation.snapshot import Snapshot
 from pita_core.errors import PitaError
 from pita_core.files import write_json
 from pita_core.model.needs import check_needs
 from pita_core.model.scores import Scores
-from pita_core.model.settings import Settings
+from pita_core.model.settings import TABLE_II, Settings
 from pita_core.progress import Progress, Step, silent
 
 
@@ -91,14 +90,25 @@ class Runs(Topic):
             if result.upper_bound:
                 result.upper_bound.save(run.folder / UPPER_BOUND)
             report(Step("Scoring"))
-            evaluation, recall = (
-                Evaluation(self._state, self._who),
-                {split: asdict(found) for split, found in result.recall.items()},
-            )
+            evaluation = Evaluation(self._state, self._who)
+            recall = {split: asdict(found) for split, found in result.recall.items()}
             scores = evaluation.first_scores(run, result.recall.get("val"))
             write_json(run.folder / RESULT, {"scores": asdict(scores), "recall": recall})
             evaluation.prepare_comparison(run)
         return scores
+
+    def reproduce(
+        self,
+        split: str = "test",
+        seed: int = 0,
+        epochs: int | None = None,
+        progress: Progress = silent,
+    ) -> dict[str, Scores]:
+        """Train every row of the paper's Table II and the default. Returns the scores by title."""
+        rows = [self.check(replace(row, seed=seed, epochs=epochs)) for row in TABLE_II]
+        trained = {settings.title: self.train(settings, progress).run for settings in rows}
+        evaluation = Evaluation(self._state, self._who)
+        return {title: evaluation.scores(run, split) for title, run in trained.items()}
 
     def cancel(self) -> None:
         self._researcher()
@@ -129,24 +139,19 @@ class Runs(Topic):
                     f"Run {running.id} is still going, and there is one at a time. Wait for it, "
                     "or cancel it."
                 )
-            with self._state.current() as now:
-                snapshot, dataset = Snapshot.of(now.ledger), now.settings.dataset
+            snapshot, dataset = self._frozen()
             run = Run(self._state.folder / "runs" / f"{datetime.now():%m%d-%H%M}-{new_id()[:4]}")
             snapshot.save(run.folder / SNAPSHOT)
             run.claim()  # before the request, which makes it a run that others can see
-            write_json(
-                run.folder / REQUEST,
-                asdict(
-                    Request(
-                        self._state.project_id,
-                        dataset,
-                        person.name,
-                        time.time(),
-                        snapshot.decisions,
-                        settings,
-                    )
-                ),
+            request = Request(
+                self._state.project_id,
+                dataset.folder.name,
+                person.name,
+                time.time(),
+                snapshot.decisions,
+                settings,
             )
+            write_json(run.folder / REQUEST, asdict(request))
             own(run)
         return run
 
@@ -154,8 +159,7 @@ class Runs(Topic):
         """What the other processes under `torchrun` do. Their stages know no decisions."""
         from pita_core.model.training import train
 
-        with self._state.current() as now:
-            snapshot, dataset = Snapshot.of(now.ledger), now.pantry.dataset
+        snapshot, dataset = self._frozen()
         train(
             dataset,
             snapshot,

@@ -28,11 +28,9 @@ class Simulator(Topic):
                 "The share of slips lies between 0 and 1, and answers cannot be negative."
             )
         with self._state.current() as now:
-            vocabulary, dataset, threshold = (
-                now.vocabulary,
-                now.pantry.dataset,
-                now.settings.threshold,
-            )
+            vocabulary = now.vocabulary
+            dataset = now.pantry.dataset
+            threshold = now.options.threshold
         groups = read_groups(Path(truth), Known(vocabulary))
         group_of = {
             vocabulary.ids[place]: name for name, places in groups.items() for place in places

@@ -1,5 +1,7 @@
 """Named snapshots, and what changed between two."""
 
+from pathlib import Path
+
 from curation_app.project.people import checked_name
 from curation_app.project.topic import Topic
 from pita_core.curation.snapshot import Regrouping, Snapshot
@@ -18,7 +20,7 @@ class Snapshots(Topic):
             raise PitaError(f"There is already a snapshot called {name!r}.")
         if len(name.encode()) > 100:
             raise PitaError("That name is too long for a snapshot.")
-        self.get(None).save(self._state.folder / "snapshots" / f"{name.encode().hex()}{_ENDING}")
+        self.get(None).save(self._path(name))
 
     def names(self) -> list[str]:
         """The oldest first."""
@@ -32,11 +34,13 @@ class Snapshots(Topic):
         """A named snapshot, or the present for None."""
         self._researcher()
         if name is None:
-            with self._state.current() as now:
-                return Snapshot.of(now.ledger)
+            return self._frozen()[0]
         if name not in self.names():
             raise PitaError(f"There is no snapshot called {name!r}.")
-        return Snapshot.load(self._state.folder / "snapshots" / f"{name.encode().hex()}{_ENDING}")
+        return Snapshot.load(self._path(name))
 
     def compare(self, earlier: str | None, later: str | None = None) -> list[Regrouping]:
         return self.get(later).changes_since(self.get(earlier))
+
+    def _path(self, name: str) -> Path:
+        return self._state.folder / "snapshots" / f"{name.encode().hex()}{_ENDING}"

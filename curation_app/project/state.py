@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from curation_app.project.leases import Leases
 from curation_app.project.people import Person
 from db import ingredients, log, settings
@@ -16,7 +14,7 @@ from db.database import Database
 from pita_core.curation.blindness import visible_to
 from pita_core.curation.decisions import Decision
 from pita_core.curation.ledger import Ledger
-from pita_core.curation.pairs import THRESHOLD, Pairs, pairs_above
+from pita_core.curation.pairs import THRESHOLD, Pairs, as_array, pairs_above
 from pita_core.curation.queue import Queue
 from pita_core.curation.quota import Quota
 from pita_core.curation.signals import Signals
@@ -37,7 +35,7 @@ _REBUILD_ABOVE = 2000  # new rows; past this, starting afresh is quicker than fo
 
 
 @dataclass(frozen=True)
-class Settings:
+class Options:
     project_id: str
     dataset: str  # its folder under `data/`
     edits: int = 0  # goes up with each change to the vocabulary
@@ -46,6 +44,10 @@ class Settings:
     share: float = 1.0
     guidelines: str = GUIDELINES
     log_imports: dict[str, tuple[str, int]] = field(default_factory=dict)  # first row's id, rows
+
+    @property
+    def pantry_inputs(self) -> tuple[str, int, float]:
+        return self.dataset, self.edits, self.threshold
 
     @property
     def quota(self) -> Quota:
@@ -63,7 +65,7 @@ class Pantry:
     @cached_property
     def proposed(self) -> Pairs:
         if self.dataset.manifest.vectors_fault:
-            return np.empty((0, 2), dtype=np.int64)
+            return as_array([])
         return pairs_above(self.vocabulary.vectors.word, self._threshold)
 
     @cached_property
@@ -74,7 +76,7 @@ class Pantry:
 class State:
     """Shared by all threads. Read it only inside `current()`."""
 
-    settings: Settings
+    options: Options
     pantry: Pantry
 
     def __init__(self, folder: Path) -> None:
@@ -89,7 +91,7 @@ class State:
         self._queue: Queue | None = None
         self._blind: dict[str, Ledger] = {}
         with self.current():
-            self.project_id = self.settings.project_id
+            self.project_id = self.options.project_id
 
     @contextmanager
     def current(self) -> Iterator["State"]:
@@ -112,7 +114,7 @@ class State:
         if self._queue is None:
             pantry = self.pantry
             self._queue = Queue(
-                self.vocabulary, pantry.signals, pantry.proposed, self._log, self.settings.quota
+                self.vocabulary, pantry.signals, pantry.proposed, self._log, self.options.quota
             )
             self._ledger = self._queue.ledger
         return self._queue
@@ -122,7 +124,7 @@ class State:
         if person.is_researcher:
             return self.ledger
         if person.name not in self._blind:
-            self._blind[person.name] = visible_to(person.name, self.ledger, self.settings.quota)
+            self._blind[person.name] = visible_to(person.name, self.ledger, self.options.quota)
         return self._blind[person.name]
 
     def record(self, decisions: Iterable[Decision]) -> None:
@@ -134,15 +136,11 @@ class State:
             settings.write(connection, **values)
 
     def _catch_up(self) -> None:
-        was = self.settings if self.version else None
+        was = self.options if self.version else None
         with self.database.reading() as connection:
-            now = Settings(**settings.read(connection))
+            now = Options(**settings.read(connection))
             last_row, rows = log.since(connection, self._last_row)
-            if not was or (now.dataset, now.edits, now.threshold) != (
-                was.dataset,
-                was.edits,
-                was.threshold,
-            ):
+            if not was or now.pantry_inputs != was.pantry_inputs:
                 same = was and was.dataset == now.dataset
                 dataset = (
                     self.pantry.dataset if same else Dataset(self.folder / "data" / now.dataset)
@@ -151,7 +149,7 @@ class State:
                 self._ledger = self._queue = None
         if now == was and not rows:
             return
-        self.settings, self._last_row, self._blind = now, last_row, {}
+        self.options, self._last_row, self._blind = now, last_row, {}
         self.version += 1
         self._log += rows
         if len(rows) > _REBUILD_ABOVE or not was or now.quota != was.quota:

@@ -27,7 +27,7 @@ class Dispute:
 class Team(Topic):
     def quota(self) -> Quota:
         with self._state.current() as now:
-            return now.settings.quota
+            return now.options.quota
 
     def set_quota(self, opinions: int, share: float = 1.0) -> None:
         """Ask so many people about this share of the pairs, and one about the rest."""
@@ -83,11 +83,9 @@ class Team(Topic):
         """What would happen to the groups without the decisions of `name`."""
         row = self._setting_aside(name)
         with self._state.current() as now:
-            before, vocabulary, rows = (
-                Snapshot.of(now.ledger),
-                now.vocabulary,
-                list(now.ledger.rows.values()),
-            )
+            before = Snapshot.of(now.ledger)
+            vocabulary = now.vocabulary
+            rows = list(now.ledger.rows.values())
         return Snapshot.of(Ledger(vocabulary, [*rows, row])).changes_since(before)
 
     def set_aside(self, name: str) -> None:

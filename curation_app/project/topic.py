@@ -2,12 +2,19 @@
 
 from curation_app.project.people import Person, Who
 from curation_app.project.state import State
+from pita_core.curation.snapshot import Snapshot
+from pita_core.dataset import Dataset
 from pita_core.errors import PitaError
 
 
 class Topic:
     def __init__(self, state: State, who: Who) -> None:
         self._state, self._who = state, who
+
+    def _frozen(self) -> tuple[Snapshot, Dataset]:
+        """The present snapshot, with the data set that it belongs to."""
+        with self._state.current() as now:
+            return Snapshot.of(now.ledger), now.pantry.dataset
 
     def _researcher(self) -> Person:
         """The person acting, who must be a researcher."""

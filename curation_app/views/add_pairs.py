@@ -4,8 +4,9 @@ import streamlit as st
 
 from curation_app.project import Project
 from curation_app.project.partners import By, Partner
-from curation_app.views.feedback import plain, show_feedback
+from curation_app.views.feedback import show_feedback
 from curation_app.views.pair_panel import decide
+from curation_app.views.text import plain
 from pita_core.curation.decisions import Kind, Standing
 
 _WAYS = {By.VECTORS: "Used alike", By.NAME: "Named alike", By.ONTOLOGY: "Same food group"}
@@ -31,9 +32,13 @@ def draw(project: Project) -> None:
         on_click=decide,
         args=(project, [(first, second)], Kind.APPROVE),
     )
-    if not first:
+    if first:
+        _partners(project, first)
+    else:
         st.info("Choose an ingredient to see partners suggested for it.")
-        return
+
+
+def _partners(project: Project, first: str) -> None:
 
     st.subheader(f"Partners for {plain(first)}", anchor=False)
     group = project.groups.of(first)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from curation_app.project import Project
 from curation_app.project.people import checked_name
-from curation_app.views.feedback import plain
+from curation_app.views.text import plain
 from curation_app.web.gate import Gate
 
 

@@ -5,9 +5,11 @@ from functools import partial
 import streamlit as st
 
 from curation_app.project import Project
-from curation_app.views.feedback import act, plain, show_feedback
-from curation_app.views.importing import draw_decision_imports, draw_recipe_imports
+from curation_app.views.decision_imports import draw_decision_imports
+from curation_app.views.feedback import act, show_feedback
+from curation_app.views.recipe_imports import draw_recipe_imports
 from curation_app.views.tabs import draw_tabs
+from curation_app.views.text import plain
 
 _COLUMNS = {
     "Typical amount": st.column_config.NumberColumn(format="%.1f g"),
@@ -135,7 +137,8 @@ def _threshold(project: Project) -> None:
     threshold = st.slider(
         "Propose pairs whose Word2vec cosine is above", 0.01, 0.99, float(present), 0.01, width=640
     )
-    count, before = project.ingredients.pairs_above(threshold), project.status().proposed
+    count = project.ingredients.pairs_above(threshold)
+    before = project.status().proposed
     st.metric(
         "Pairs above it",
         f"{count:,}",

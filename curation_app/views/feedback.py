@@ -1,32 +1,13 @@
-"""Telling the user what happened, with their own text kept as text."""
+"""Telling the user what their last action did."""
 
 import logging
-import re
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Callable
 
 import streamlit as st
 
 from curation_app.project import Project
+from curation_app.views.text import plain
 from pita_core.errors import PitaError, message_of
-from pita_core.progress import Step
-
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit turns these into emoji, icons, arrows or links after Markdown has undone the escapes.
-_AFTER_MARKDOWN = re.compile(
-    r"(?<=:)(?=[\w+/-]+:|//)|(?<=[-<>~])(?=[->=])|(?<=www)(?=\.)|(?<=\w)(?=@\w)"
-)
-
-
-def plain(text: str) -> str:
-    """`text` for a label or a message, which Streamlit reads as Markdown."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _AFTER_MARKDOWN.sub("\N{WORD JOINER}", text)).replace(
-        "\n", "  \n"
-    )
-
-
-def when(at: float) -> str:
-    return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}"
 
 
 def show_error(error: Exception) -> bool:
@@ -59,26 +40,3 @@ def show_feedback(project: Project) -> None:
                 on_click=act,
                 args=(lambda: project.decisions.undo(target), "Undone."),
             )
-
-
-def show_step(steps: Sequence[Step]) -> None:
-    """A bar for the last of a job's steps."""
-    step = steps[-1] if steps else Step("Starting")
-    count = (
-        f" · {step.done:,} of {step.total:,}"
-        if step.total
-        else f" · {step.done:,}" * bool(step.done)
-    )
-    st.progress(min(1.0, step.done / step.total) if step.total else 0.0, plain(step.stage + count))
-
-
-def follow(project: Project, seconds: float = 0.7) -> None:
-    """Draw the page again whenever anybody changes the project. Call it before reading anything."""
-    drawn = project.version()
-
-    @st.fragment(run_every=seconds)
-    def watch() -> None:
-        if project.version() != drawn:
-            st.rerun()
-
-    watch()

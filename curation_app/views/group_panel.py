@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from curation_app.figures.groups import graph_of
+from curation_app.figures.group_graph import graph_of
 from curation_app.project import Project
+from curation_app.project.decisions import Names
 from curation_app.project.groups import Group, Overview
-from curation_app.views.feedback import act, plain
+from curation_app.views.feedback import act
 from curation_app.views.pair_panel import decision_buttons, show_history
+from curation_app.views.text import plain
 from pita_core.curation.decisions import Force
 
 
@@ -21,10 +23,8 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
     def clicked() -> None:
         for point in st.session_state["graph"].selection.points:
             if point.get("customdata") is not None:
-                st.session_state["link"] = (
-                    links[point["customdata"]].a,
-                    links[point["customdata"]].b,
-                )
+                link = links[point["customdata"]]
+                st.session_state["link"] = (link.a, link.b)
 
     st.plotly_chart(
         graph_of(overview, group.members, links),
@@ -33,24 +33,14 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
         selection_mode="points",
         config={"displayModeBar": False, "scrollZoom": True},
     )
-    is_researcher = project.who().is_researcher
     pair = st.session_state.get("link")
     if pair and set(pair) <= set(group.members):
-        with st.container(border=True):
-            st.markdown(
-                f"**{plain(pair[0])}** with **{plain(pair[1])}** is "
-                f"{project.decisions.standing(*pair)}"
-            )
-            show_history(project.decisions.history(*pair))
-            with st.container(horizontal=True):
-                decision_buttons(
-                    project, [pair], "link", Force.RULING if is_researcher else Force.OPINION
-                )
+        _link(project, pair)
     else:
         st.caption("Click the diamond on a line to see who decided that pair, or to change it.")
     with st.expander("Why are these two together?"):
         _why(project, group, chosen)
-    if is_researcher:
+    if project.who().is_researcher:
         with st.expander("Remove a member, or split the group"):
             _split(project, group, chosen)
         with (
@@ -66,6 +56,16 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
                     "The group is named.",
                 ),
             )
+
+
+def _link(project: Project, pair: Names) -> None:
+    force = Force.RULING if project.who().is_researcher else Force.OPINION
+    with st.container(border=True):
+        standing = project.decisions.standing(*pair)
+        st.markdown(f"**{plain(pair[0])}** with **{plain(pair[1])}** is {standing}")
+        show_history(project.decisions.history(*pair))
+        with st.container(horizontal=True):
+            decision_buttons(project, [pair], "link", force)
 
 
 def _why(project: Project, group: Group, chosen: str) -> None:

@@ -9,7 +9,8 @@ import streamlit as st
 from curation_app.figures.model import amounts_of, sankey_of
 from curation_app.project import Project
 from curation_app.project.run import Run
-from curation_app.views.feedback import act, plain
+from curation_app.views.feedback import act
+from curation_app.views.text import plain
 from pita_core.recipes.photos import BadPhoto, open_photo
 
 if TYPE_CHECKING:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from curation_app.clock import when
 from curation_app.project import Project
 from curation_app.project.decisions import Entry, Names
-from curation_app.views.feedback import act, when
+from curation_app.views.feedback import act
 from pita_core.curation.decisions import Force, Kind, Standing
 
+_VERBS = {Force.RULING: "Rule", Force.GOLD: "Gold"}
 _PAST = {Kind.APPROVE: Standing.APPROVED, Kind.REJECT: Standing.REJECTED}
 
 
@@ -19,28 +21,17 @@ def decide(
     what = f"{pairs[0][0]} with {pairs[0][1]}" if len(pairs) == 1 else f"{len(pairs):,} pairs"
     act(lambda: project.decisions.decide(pairs, kind, force), f"{_PAST[kind].capitalize()} {what}.")
     message, target, failed = st.session_state["feedback"]
-    if not failed and (
-        others := sum(project.decisions.standing(*p) is not _PAST[kind] for p in pairs[:200])
-    ):
-        st.session_state["feedback"] = (
-            f"{message} A ruling or other people's opinions outweigh yours on {others}.",
-            target,
-            False,
-        )
+    outweighed = (project.decisions.standing(*pair) is not _PAST[kind] for pair in pairs[:200])
+    if not failed and (count := sum(outweighed)):
+        message += f" A ruling or other people's opinions outweigh yours on {count}."
+        st.session_state["feedback"] = (message, target, False)
 
 
 def decision_buttons(project: Project, pairs: Sequence[Names], key: str, force: Force) -> None:
     """The pairs are part of each button's key, so a click cannot land on others."""
     for kind, icon in ((Kind.APPROVE, "check"), (Kind.REJECT, "close")):
-        label = (
-            kind.capitalize()
-            if force is Force.OPINION
-            else f"Rule: {kind}"
-            if force is Force.RULING
-            else f"Gold: {kind}"
-        )
         st.button(
-            label,
+            kind.capitalize() if force is Force.OPINION else f"{_VERBS[force]}: {kind}",
             icon=f":material/{icon}:",
             key=f"{key} {kind} {hash(tuple(pairs))}",
             disabled=not pairs,

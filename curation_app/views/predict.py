@@ -4,19 +4,23 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import streamlit as st
+from PIL.Image import Image
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from curation_app.figures.model import amounts_of
 from curation_app.project import Project
 from curation_app.project.predict import Portion
 from curation_app.views.downloads import download_button
-from curation_app.views.feedback import act, plain, show_feedback, show_step
+from curation_app.views.feedback import act, show_feedback
+from curation_app.views.live import show_step
+from curation_app.views.text import plain
 from pita_core.model.settings import ENCODERS
 from pita_core.pretrained import bytes_downloaded
 from pita_core.recipes.photos import BadPhoto, open_photo
-from pita_core.tables import write_table
+from pita_core.tables.writing import write_table
 
 _MOST_PHOTOS, _MOST_MEGABYTES = 20, 50
+_HEADINGS = ("photo", "ingredient", "grams", "confidence", "substitutes")
 _COLUMNS = {
     "Grams": st.column_config.NumberColumn(format="%.1f"),
     "Confidence": st.column_config.ProgressColumn(
@@ -33,32 +37,10 @@ def draw(project: Project) -> None:
     if run is None:
         _no_run(project)
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        source = st.segmented_control(
-            "Photos", ["Upload", "Camera"], default="Upload", required=True
-        )
-        total = (
-            st.number_input(
-                "The dish's weight in grams, if you know it",
-                1.0,
-                1e6,
-                None,
-                50.0,
-                "%.0f",
-                placeholder="1000",
-                width=300,
-            )
-            or 1000.0
-        )
-    if source == "Camera":
-        files = [taken] if (taken := st.camera_input("Take a photo of the dish", width=520)) else []
-    else:
-        files = st.file_uploader(
-            "Photos of dishes", accept_multiple_files=True, max_upload_size=_MOST_MEGABYTES
-        )
+    files, total = _photos_and_weight()
+    encoder = ENCODERS[run.request.settings.encoder]
     st.caption(
-        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, "
-        f"{ENCODERS[run.request.settings.encoder]}."
+        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, {encoder}."
     )
     if len(files) > _MOST_PHOTOS:
         st.warning(f"Only the first {_MOST_PHOTOS} are shown. `pita predict` takes any number.")
@@ -69,50 +51,64 @@ def draw(project: Project) -> None:
         except BadPhoto as error:
             st.error(plain(str(error)))
             continue
-        portions = [
-            replace(p, grams=p.grams * total / 1000)
-            for p in _predicted(project, file, run.id, run.request.settings.encoder)
-        ]
-        rows += [
-            (
-                file.name,
-                p.name,
-                round(p.grams, 1),
-                p.confidence and round(p.confidence, 3),
-                "; ".join(p.substitutes),
+        per_kilo = _predicted(project, file, run.id, encoder)
+        portions = [replace(p, grams=p.grams * total / 1000) for p in per_kilo]
+        _dish(file, photo, portions)
+        for p in portions:
+            confidence = p.confidence and round(p.confidence, 3)
+            rows.append(
+                (file.name, p.name, round(p.grams, 1), confidence, "; ".join(p.substitutes))
             )
-            for p in portions
-        ]
-        photo.thumbnail((720, 720))
-        with st.container(border=True):
-            left, middle, right = st.columns([2, 3, 4], gap="medium")
-            left.image(photo, plain(file.name), width="stretch")
-            middle.plotly_chart(
-                amounts_of({"Predicted": {p.name: p.grams for p in portions}}),
-                key=file.file_id,
-                config={"displayModeBar": False},
-            )
-            table = [
-                {
-                    "Ingredient": p.name,
-                    "Grams": p.grams,
-                    "Confidence": p.confidence,
-                    "Substitutes": ", ".join(p.substitutes[:8]),
-                }
-                for p in portions
-            ]
-            right.dataframe(
-                table, column_config=_COLUMNS, hide_index=True, height="content", placeholder="–"
-            )
-    if rows:
-        with st.container(horizontal=True):
-            for name in ("prediction.csv", "prediction.json"):
-                download_button(
-                    name,
-                    lambda path: write_table(
-                        path, ["photo", "ingredient", "grams", "confidence", "substitutes"], rows
-                    ),
-                )
+    with st.container(horizontal=True):
+        for name in ("prediction.csv", "prediction.json") if rows else ():
+            download_button(name, lambda path: write_table(path, _HEADINGS, rows))
+
+
+def _photos_and_weight() -> tuple[list[UploadedFile], float]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source = st.segmented_control(
+            "Photos", ["Upload", "Camera"], default="Upload", required=True
+        )
+        total = st.number_input(
+            "The dish's weight in grams, if you know it",
+            min_value=1.0,
+            max_value=1e6,
+            value=None,
+            step=50.0,
+            format="%.0f",
+            placeholder="1000",
+            width=300,
+        )
+    if source == "Camera":
+        files = [taken] if (taken := st.camera_input("Take a photo of the dish", width=520)) else []
+    else:
+        files = st.file_uploader(
+            "Photos of dishes", accept_multiple_files=True, max_upload_size=_MOST_MEGABYTES
+        )
+    return files, total or 1000.0
+
+
+def _dish(file: UploadedFile, photo: Image, portions: list[Portion]) -> None:
+    photo.thumbnail((720, 720))
+    left, middle, right = st.container(border=True).columns([2, 3, 4], gap="medium")
+    left.image(photo, plain(file.name), width="stretch")
+    middle.plotly_chart(
+        amounts_of({"Predicted": {p.name: p.grams for p in portions}}),
+        key=file.file_id,
+        config={"displayModeBar": False},
+    )
+    table = [
+        {
+            "Ingredient": p.name,
+            "Grams": p.grams,
+            "Confidence": p.confidence,
+            "Substitutes": ", ".join(p.substitutes[:8]),
+        }
+        for p in portions
+    ]
+    right.dataframe(
+        table, column_config=_COLUMNS, hide_index=True, height="content", placeholder="–"
+    )
 
 
 def _predicted(project: Project, file: UploadedFile, run: str, encoder: str) -> list[Portion]:
@@ -121,11 +117,11 @@ def _predicted(project: Project, file: UploadedFile, run: str, encoder: str) -> 
     key = (file.file_id, run, project.version())
     if key not in kept:
         file.seek(0)
-        note, before = st.empty(), bytes_downloaded(ENCODERS[encoder])
+        note, before = st.empty(), bytes_downloaded(encoder)
         with st.spinner("Looking at the photo"), ThreadPoolExecutor(1) as pool:
             working = pool.submit(project.predict, file, run)
             while wait([working], timeout=0.5).not_done:
-                if (so_far := bytes_downloaded(ENCODERS[encoder])) > before:
+                if (so_far := bytes_downloaded(encoder)) > before:
                     note.info(
                         f"Downloading the image encoder, once: {so_far / 1e6:,.0f} MB so far."
                     )

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from curation_app.clock import when
 from curation_app.figures.model import curves_of
 from curation_app.project import Project
 from curation_app.project.run import Run
 from curation_app.views.downloads import download_button
-from curation_app.views.feedback import plain, when
-from pita_core.model.reports import HEADINGS, cells_of, figure, notes_on, table_of, write_report
+from curation_app.views.text import plain
+from pita_core.model.reports import HEADINGS, cell_of, cells_of, notes_on, table_of, write_report
 from pita_core.model.verdict import Comparison
 from pita_core.progress import Step
 
@@ -34,10 +35,10 @@ def draw_results(project: Project, run: Run) -> None:
     scores = run.scores()
     with st.container(horizontal=True):
         for heading, (name, value) in zip(HEADINGS, vars(scores.metrics).items(), strict=True):
-            blind = figure(getattr(scores.baselines["photo_blind"], name), name)
+            blind = cell_of(getattr(scores.baselines["photo_blind"], name), name)
             st.metric(
                 heading,
-                figure(value, name) or "–",
+                cell_of(value, name) or "–",
                 f"photo-blind {blind}",
                 delta_color="off",
                 delta_arrow="off",

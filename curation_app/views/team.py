@@ -1,20 +1,19 @@
-"""Team: who has done what, how well they agree, disputes, and the rules of review."""
+"""Team: who has done what, how well they agree, and the rules of review."""
 
 from typing import Any
 
 import streamlit as st
 
 from curation_app.project import Project
-from curation_app.project.people import Role
-from curation_app.project.team import MAX_OPINIONS, Dispute
-from curation_app.views.feedback import act, follow, plain, show_feedback
-from curation_app.views.pair_panel import decision_buttons, show_history
+from curation_app.project.team import MAX_OPINIONS
+from curation_app.views.disputes import draw_disputes
+from curation_app.views.feedback import act, show_feedback
+from curation_app.views.invitations import draw_invitations
+from curation_app.views.live import follow
 from curation_app.views.snapshots import show_changes
 from curation_app.views.tabs import draw_tabs
-from curation_app.web.gate import link_for
-from pita_core.curation.decisions import Force
+from pita_core.curation.agreement import Work
 
-_DISPUTES_SHOWN = 15
 _PEOPLE: dict[str, Any] = {
     "name": "Person",
     "answered": "Pairs answered",
@@ -40,9 +39,9 @@ def draw(project: Project) -> None:
         "team-tab",
         {
             "People": _people,
-            "Disputes": _disputes,
+            "Disputes": draw_disputes,
             "Opinions and guidelines": _rules,
-            "Invitations": _invitations,
+            "Invitations": draw_invitations,
         },
     )
 
@@ -86,6 +85,10 @@ def _people(project: Project) -> None:
             "Opinions and guidelines."
         )
 
+    _setting_aside(project, work)
+
+
+def _setting_aside(project: Project, work: list[Work]) -> None:
     st.subheader("Set aside one person's decisions", anchor=False)
     name = st.selectbox("Person", [person.name for person in work], index=None, width=320)
     if name and any(person.name == name and person.set_aside for person in work):
@@ -106,38 +109,6 @@ def _people(project: Project) -> None:
             on_click=act,
             args=(lambda: project.team.set_aside(name), f"The decisions of {name} are set aside."),
         )
-
-
-def _disputes(project: Project) -> None:
-    follow(project, seconds=3)
-    disputes = project.team.disputes()
-    if not disputes:
-        st.info(
-            "Nothing is disputed. Ties come here, and so do approvals that somebody else's "
-            "rejection puts in doubt."
-        )
-    for dispute in disputes[:_DISPUTES_SHOWN]:
-        _dispute(project, dispute)
-    if len(disputes) > _DISPUTES_SHOWN:
-        st.caption(f"{len(disputes) - _DISPUTES_SHOWN:,} more come up as you rule on these.")
-
-
-def _dispute(project: Project, dispute: Dispute) -> None:
-    with st.container(border=True):
-        st.markdown(
-            f":orange-badge[{'Failed a check' if dispute.failed_check else 'Disputed'}] "
-            f"**{plain(dispute.a)}** with **{plain(dispute.b)}**"
-        )
-        if check := dispute.failed_check:
-            st.caption(
-                plain(
-                    f"This approval puts {check.a} and {check.b} in one group, and "
-                    f"{check.decided_by} rejected those."
-                )
-            )
-        show_history(dispute.history)
-        with st.container(horizontal=True):
-            decision_buttons(project, [(dispute.a, dispute.b)], "dispute", Force.RULING)
 
 
 def _rules(project: Project) -> None:
@@ -178,45 +149,3 @@ def _rules(project: Project) -> None:
             ),
         )
     st.caption("To test annotators, select pairs under All pairs and decide them as gold pairs.")
-
-
-def _invitations(project: Project) -> None:
-    address = "/".join((st.context.url or "").split("/")[:3])
-    me, people = project.who(), project.invitations.people()
-    if not people:
-        st.info(
-            "Once anyone is invited, everybody must sign in, you too. So make your own link first."
-        )
-        if st.button("Make my link", type="primary"):
-            link = link_for(address, project.invitations.invite(me.name, Role.RESEARCHER))
-            st.code(link, language=None)
-            st.link_button("Sign in with it", link, type="primary")
-            st.caption("Keep it: it is shown only this once.")
-        return
-    with (
-        st.form("invite", clear_on_submit=True),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        name = st.text_input("Name", max_chars=80)
-        role = st.selectbox("Role", [role.value for role in Role], width=180)
-        invited = st.form_submit_button("Invite")
-    if invited:
-        st.code(link_for(address, project.invitations.invite(name, role)), language=None)
-        st.caption(
-            f"Send this to {plain(name)}. It is shown only this once, and replaces any earlier "
-            "link of theirs."
-        )
-        people = project.invitations.people() if name != me.name else []
-    for person in people:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{person.name}, {person.role}", width=320)
-            if person.name != me.name:
-                st.button(
-                    "Revoke",
-                    key=f"revoke {person.name}",
-                    on_click=act,
-                    args=(
-                        lambda name=person.name: project.invitations.revoke(name),
-                        f"The link of {person.name} is revoked.",
-                    ),
-                )

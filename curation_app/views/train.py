@@ -4,14 +4,17 @@ from functools import partial
 
 import streamlit as st
 
+from curation_app.clock import when
 from curation_app.jobs import Status
 from curation_app.project import Project, Settings
 from curation_app.project.run import Run
 from curation_app.views.downloads import download_button
-from curation_app.views.feedback import act, plain, show_feedback, show_step, when
+from curation_app.views.feedback import act, show_feedback
+from curation_app.views.live import show_step
 from curation_app.views.mistakes import draw_confusions, draw_dishes, draw_errors
 from curation_app.views.results import draw_final_report, draw_results, show_curves
 from curation_app.views.tabs import draw_tabs
+from curation_app.views.text import plain
 from pita_core.errors import PitaError
 from pita_core.model.settings import DEFAULT, ENCODERS, METHODS
 
@@ -139,12 +142,8 @@ def _history(project: Project, runs: list[Run]) -> None:
         "two under Results."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        run = (
-            next(r for r in runs if r.id == st.session_state.get("history-run"))
-            if st.session_state.get("history-run") in outcomes
-            else runs[0]
-        )
-        st.selectbox("Run", list(outcomes), key="history-run", width=240)
+        by_id = {run.id: run for run in runs}
+        run = by_id[st.selectbox("Run", list(by_id), key="history-run", width=240)]
         if run.is_finished:
             download_button(
                 f"run-{run.id}.zip",

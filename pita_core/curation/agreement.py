@@ -60,7 +60,8 @@ def work_of_each(ledger: Ledger) -> list[Work]:
     work = []
     for name, answers in sorted(_opinions(ledger).items()):
         right = [answers[pair] == truth for pair, truth in gold.items() if pair in answers]
-        rate, accuracy = fmean(answers.values()), fmean(right) if right else None
+        rate = fmean(answers.values())
+        accuracy = fmean(right) if right else None
         work.append(
             Work(
                 name,

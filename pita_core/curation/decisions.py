@@ -92,4 +92,6 @@ def standing_of(verdicts: Sequence[Decision], merged_at: float = 0.0) -> Standin
         if {Standing.APPROVED, Standing.REJECTED} <= set(map(standing_of, pooled.values())):
             return Standing.DISPUTED
     lead = sum(1 if verdict.kind is Kind.APPROVE else -1 for verdict in counted)
-    return Standing.APPROVED if lead > 0 else Standing.REJECTED if lead else Standing.DISPUTED
+    if lead == 0:
+        return Standing.DISPUTED
+    return Standing.APPROVED if lead > 0 else Standing.REJECTED

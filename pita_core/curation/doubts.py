@@ -8,7 +8,7 @@ import numpy as np
 from pita_core.curation.bridges import Bridges
 from pita_core.curation.decisions import Decision, Force, Kind, Standing, deciding
 from pita_core.curation.ledger import Ledger
-from pita_core.curation.pairs import Pair
+from pita_core.curation.pairs import Pair, as_array
 from pita_core.curation.ranking import Ranking, chance_of
 from pita_core.curation.signals import Signals
 
@@ -67,7 +67,7 @@ class Doubts:
         )
         rows = signals.rows[tree.places] if len(starts) else signals.rows[:0]
         sums = inside @ rows if len(starts) else rows
-        links = np.array([tree.pair(m) for m in self._unconfirmed], dtype=np.int64).reshape(-1, 2)
+        links = as_array([tree.pair(m) for m in self._unconfirmed])
         self._features = ranking.of_halves(
             (sums, rows.sum(axis=0) - sums), (sizes, len(members) - sizes), links
         )

@@ -16,7 +16,7 @@ from pita_core.curation.decisions import (
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.vocabulary import Vocabulary, spelling_of
 from pita_core.errors import PitaError
-from pita_core.tables import read_texts
+from pita_core.tables.reading import read_texts
 
 DECISION_COLUMNS = {
     "a": ("ingredient_a", "ingredient_1", "first"),
@@ -76,10 +76,8 @@ def read_decisions(path: Path, known: Known, annotator: str) -> list[Decision]:
     """Each person's last row on each pair. `annotator` stands in where the file names nobody."""
     latest = {}
     for number, row in read_texts(path, DECISION_COLUMNS, required=["a", "b", "decision"]):
-        kind, force = (
-            _WORDS.get(row["decision"].strip().lower()),
-            row["force"].strip().lower() or Force.OPINION,
-        )
+        kind = _WORDS.get(row["decision"].strip().lower())
+        force = row["force"].strip().lower() or Force.OPINION
         if not kind:
             raise PitaError(
                 f"Row {number} of {path.name} has the decision {row['decision']!r}. Write "
@@ -90,11 +88,9 @@ def read_decisions(path: Path, known: Known, annotator: str) -> list[Decision]:
                 f"Row {number} of {path.name} has the force {force!r}. Write {', '.join(Force)} "
                 "or nothing."
             )
-        a, b, who = (
-            known.id(row["a"]),
-            known.id(row["b"]),
-            " ".join(row["annotator"].split()) or annotator,
-        )
+        a = known.id(row["a"])
+        b = known.id(row["b"])
+        who = " ".join(row["annotator"].split()) or annotator
         if a and a == b:
             known.note(f"{row['a']!r} (paired with itself in row {number})")
         elif a and b:
@@ -155,11 +151,9 @@ def read_log(path: Path, known: Known) -> list[Decision]:
     rows = []
     for number, row in read_texts(path, LOG_COLUMNS, required=["id", "at", "annotator", "kind"]):
         try:
-            kind, force, at = (
-                Kind(row["kind"].strip().lower()),
-                Force(row["force"].strip().lower() or Force.OPINION),
-                float(row["at"]),
-            )
+            kind = Kind(row["kind"].strip().lower())
+            force = Force(row["force"].strip().lower() or Force.OPINION)
+            at = float(row["at"])
             needed = 2 if kind in ABOUT_A_PAIR else int(kind in (Kind.FLAG, Kind.NAME))
             names = [row["a"], row["b"]][:needed]
             if not (row["id"] and row["annotator"] and all(names) and math.isfinite(at)):

@@ -78,7 +78,8 @@ class Hand:
         """Drop at once most of what `takes` would refuse for crossing between leased groups."""
         if not self._crossed or self._quota.opinions > 1:
             return pairs
-        ends, scale = np.sort(self._ledger.groups.labels[pairs], axis=1), [len(self._labels), 1]
+        ends = np.sort(self._ledger.groups.labels[pairs], axis=1)
+        scale = [len(self._labels), 1]
         return pairs[~np.isin(ends @ scale, np.array(list(self._crossed)) @ scale)]
 
     def is_checking(self, place: int) -> bool:

@@ -32,7 +32,8 @@ def concerns_of(queue: Queue) -> list[Concern]:
     unchecked = []
     tangled = []
     for doubts in queue.doubts():
-        tree, slips = doubts.tree, {doubt.member: doubt.slip for doubt in doubts.unconfirmed()}
+        tree = doubts.tree
+        slips = {doubt.member: doubt.slip for doubt in doubts.unconfirmed()}
         for rejected in doubts.conflicts[:20]:
             if across := [member for member in tree.bridges if tree.separates(member, rejected)]:
                 cut = max(across, key=lambda member: (slips.get(member, 0), tree.halves(member)))
@@ -94,11 +95,9 @@ def spanning(ledger: Ledger, members: Collection[int], *, afresh: bool = False) 
                 10 if standing is Standing.APPROVED else -10
             )
     # Prim's algorithm a row at a time, so that memory stays linear in the size of the group.
-    best, source, waiting = (
-        np.full(len(places), -np.inf),
-        np.zeros(len(places), dtype=int),
-        np.ones(len(places), dtype=bool),
-    )
+    best = np.full(len(places), -np.inf)
+    source = np.zeros(len(places), dtype=int)
+    waiting = np.ones(len(places), dtype=bool)
     links, last = [], 0
     for _ in places[1:]:
         waiting[last] = False

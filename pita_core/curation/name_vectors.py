@@ -20,10 +20,8 @@ def encode_texts(texts: Sequence[str]) -> NDArray[np.float32]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    tokenize, model = (
-        from_pretrained(AutoTokenizer, MINILM),
-        from_pretrained(AutoModel, MINILM).eval(),
-    )
+    tokenize = from_pretrained(AutoTokenizer, MINILM)
+    model = from_pretrained(AutoModel, MINILM).eval()
     by_length = np.argsort([len(text) for text in texts], kind="stable")  # less padding
     with torch.inference_mode():
         for start in range(0, len(texts), _BATCH):

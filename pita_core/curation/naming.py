@@ -24,12 +24,10 @@ def group_names(ledger: Ledger) -> dict[int, str]:
     vocabulary, given = ledger.vocabulary, given_names(ledger)
     names: dict[int, str] = {}
     taken: Counter[str] = Counter()
-    for label, members in sorted(
-        ledger.groups.members.items(), key=lambda item: (-len(item[1]), min(item[1]))
-    ):
-        name = stem = (len(members) > 1 and given.get(label)) or vocabulary.names[
-            by_use(vocabulary, members)[0]
-        ]
+    largest_first = sorted(ledger.groups.members.items(), key=lambda g: (-len(g[1]), min(g[1])))
+    for label, members in largest_first:
+        most_used = vocabulary.names[by_use(vocabulary, members)[0]]
+        name = stem = (len(members) > 1 and given.get(label)) or most_used
         while taken[spelling_of(name)]:
             taken[spelling_of(stem)] += 1
             name = f"{stem} ({taken[spelling_of(stem)]})"
@@ -42,7 +40,7 @@ def by_use(vocabulary: Vocabulary, members: Collection[int]) -> list[int]:
     return sorted(members, key=vocabulary.use_rank.__getitem__)
 
 
-def counted(vocabulary: Vocabulary, members: Collection[int]) -> str:
+def described(vocabulary: Vocabulary, members: Collection[int]) -> str:
     """One ingredient's name, or several as "4 cheeses" where most of them go by such a word."""
     commonest = tuple(by_use(vocabulary, members)[:8])
     if len(members) == 1:
@@ -58,4 +56,6 @@ def _plural_for(vocabulary: Vocabulary, places: tuple[int, ...]) -> str:
     )
     word, count = Counter(word for own in last_words for word in sorted(own)).most_common(1)[0]
     noun = word if count > len(places) / 2 and word.isalpha() else "ingredient"
-    return noun + ("" if noun.endswith("s") else "es" if noun.endswith(("sh", "ch", "to")) else "s")
+    if noun.endswith("s"):
+        return noun
+    return noun + ("es" if noun.endswith(("sh", "ch", "to")) else "s")

@@ -1,6 +1,6 @@
 """Pairs of ingredients, and the ones that Word2vec proposes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,10 @@ def pair_of(a: int, b: int) -> Pair:
     return (a, b) if a < b else (b, a)
 
 
+def as_array(pairs: Sequence[Pair]) -> Pairs:
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
+
+
 def cosine_blocks(vectors: Matrix) -> Iterator[tuple[int, Matrix]]:
     """The matrix of cosines, some rows at a time, each block with its first row's place."""
     units = unit(vectors)
@@ -36,14 +40,14 @@ def count_above(vectors: Matrix, threshold: float) -> int:
 
 def pairs_above(vectors: Matrix, threshold: float) -> Pairs:
     """Every pair whose cosine is above `threshold`."""
-    found = [np.empty((0, 2), dtype=np.int64)]
+    found = [as_array([])]
     for start, block in cosine_blocks(vectors):
         above = np.argwhere(block > threshold) + np.array([start, 0])
         found.append(above[above[:, 0] < above[:, 1]])
         if sum(map(len, found)) > MAX_PROPOSED:
             raise PitaError(
-                f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. Raise "
-                "it."
+                f"A threshold of {threshold} gives over {MAX_PROPOSED:,} pairs, the limit. "
+                "Raise it."
             )
     return np.concatenate(found)
 

@@ -122,7 +122,8 @@ class Queue:
 
     def _doubted(self, person: str, hand: Hand) -> Iterator[Question]:
         """One question a group at a time, since its answer changes what is left to ask."""
-        skipped, labels = self.duties.skipped(person), self.ledger.groups.labels
+        skipped = self.duties.skipped(person)
+        labels = self.ledger.groups.labels
         # A check would tell of the approvals behind it, so it waits until those have been judged.
         unjudged = {labels[place] for place, _ in self.hidden_from(person)}
         groups = [

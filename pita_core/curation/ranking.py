@@ -214,4 +214,5 @@ def _fit(examples: list[_Example]) -> NDArray[Any]:
 
 
 def chance_of(log_odds: NDArray[Any]) -> NDArray[Any]:
+    """The logistic function, for which reviewing need not load SciPy."""
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))

@@ -100,10 +100,8 @@ def _last_words(names: list[str]) -> Matrix:
 
 def _nearest(blended: Matrix) -> tuple[Pairs, NDArray[Any]]:
     count = min(_NEIGHBOURS, len(blended) - 1)
-    pairs, crowding = (
-        [np.empty((0, 2), dtype=np.int64)],
-        [np.zeros(0 if count > 0 else len(blended), dtype=np.float32)],
-    )
+    pairs = [np.empty((0, 2), dtype=np.int64)]
+    crowding = [np.zeros(0 if count > 0 else len(blended), dtype=np.float32)]
     for start, block in cosine_blocks(blended) if count > 0 else ():
         places = np.arange(start, start + len(block))
         block[places - start, places] = -2

@@ -60,14 +60,13 @@ def simulate(
     apply: Callable[[Decision], object]
     if policy == "paper":
         ledger = Ledger(vocabulary)
-        apply, questions = ledger.apply, ((a, b) for a, b in proposed.tolist())
+        apply = ledger.apply
+        questions = ((a, b) for a, b in proposed.tolist())
     else:
         queue = Queue(vocabulary, Signals(vocabulary), proposed)
-        ledger, apply, questions = (
-            queue.ledger,
-            queue.apply,
-            _as_the_card_asks(queue, policy == "guided"),
-        )
+        ledger = queue.ledger
+        apply = queue.apply
+        questions = _as_the_card_asks(queue, policy == "guided")
     if answers is None and policy == "guided":
         answers = len(proposed)
     scores, number = [], 0

@@ -15,6 +15,7 @@ from pita_core.curation.decisions import Standing
 from pita_core.curation.distances import Distances
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.naming import group_names
+from pita_core.curation.pairs import as_array
 from pita_core.curation.vectors import Matrix
 from pita_core.records import read_arrays, write_arrays
 
@@ -30,9 +31,9 @@ class Regrouping:
 
     @property
     def verb(self) -> str:
-        return (
-            "merged" if len(self.after) == 1 else "split" if len(self.before) == 1 else "regrouped"
-        )
+        if len(self.after) == 1:
+            return "merged"
+        return "split" if len(self.before) == 1 else "regrouped"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +54,6 @@ class Snapshot:
         vocabulary, names = ledger.vocabulary, group_names(ledger)
         places = np.full(max(i.id for i in vocabulary.imported) + 1, -1)
         places[list(vocabulary.place_of)] = list(vocabulary.place_of.values())
-        approved, rejected = (
-            np.array(sorted(ledger.standing_as(s)), dtype=np.int64).reshape(-1, 2)
-            for s in (Standing.APPROVED, Standing.REJECTED)
-        )
         return cls(
             names=vocabulary.names,
             group_names=[names[label] for label in ledger.groups.labels.tolist()],
@@ -66,8 +63,8 @@ class Snapshot:
             labels=ledger.groups.labels.copy(),
             word=vocabulary.vectors.word,
             name=vocabulary.vectors.name,
-            approved=approved,
-            rejected=rejected,
+            approved=as_array(sorted(ledger.standing_as(Standing.APPROVED))),
+            rejected=as_array(sorted(ledger.standing_as(Standing.REJECTED))),
         )
 
     @cached_property
@@ -93,16 +90,13 @@ class Snapshot:
                 overlaps.add_edge(*ends)
                 for end, name in zip(ends, (earlier.names[then], self.names[now]), strict=True):
                     members[end].append(name)
+
+        def named(groups: set[tuple[int, int]], side: int) -> list[list[str]]:
+            names = (sorted(set(members[group])) for group in groups if group[0] == side)
+            return sorted(names, key=lambda group: (-len(group), group))
+
         changes = [
-            Regrouping(
-                *(
-                    sorted(
-                        (sorted(set(members[g])) for g in groups if g[0] == side),
-                        key=lambda names: (-len(names), names),
-                    )
-                    for side in (0, 1)
-                )
-            )
+            Regrouping(named(groups, 0), named(groups, 1))
             for groups in nx.connected_components(overlaps)
             if len(groups) > 2
         ]

@@ -19,9 +19,7 @@ class Entrant:
     name: str
     amounts: csr_array  # (the yardstick's dishes, ids)
     on_groups: bool = False
-    seed_noise: float = (
-        0.0  # the standard deviation of its figures between seeds, as a share of them
-    )
+    seed_noise: float = 0.0  # its figures' standard deviation between seeds, as a share of them
     reported_emd: float | None = None  # under its own yardstick
 
 

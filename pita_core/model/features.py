@@ -28,19 +28,16 @@ class FeatureCache:
     def lacking(self, dishes: Iterable[Dish]) -> dict[int, Path]:
         """The photos of `dishes` that are still to be encoded, by key."""
         stored = self._stored()
-        missing = {}
+        missing: dict[int, Path] = {}
         for dish in dishes:
-            for i, key in enumerate(dish.photo_keys):
-                if key not in stored:
-                    if not dish.photos:
-                        raise PitaError(
-                            f"This needs {self.encoder} features, and {self.folder} lacks them "
-                            "or is damaged. "
-                            "They cannot be made, because the starter has no photos. Use the "
-                            "encoder siglip2, "
-                            "restore the folder, or make a project from your own recipes."
-                        )
-                    missing[key] = Path(dish.photos[i])
+            if not dish.photos and not stored.keys() >= set(dish.photo_keys):
+                raise PitaError(
+                    f"This needs {self.encoder} features, and {self.folder} lacks them or is "
+                    "damaged. They cannot be made, because the starter has no photos. Use the "
+                    "encoder siglip2, restore the folder, or make a project from your own recipes."
+                )
+            photos = zip(dish.photo_keys, dish.photos, strict=False)
+            missing |= {key: Path(photo) for key, photo in photos if key not in stored}
         return missing
 
     def fill(self, photos: Mapping[int, Path], progress: Progress = silent) -> None:

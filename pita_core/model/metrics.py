@@ -28,10 +28,13 @@ def per_dish(predicted: csr_array, true: csr_array, distances: Distances) -> Per
     """
     membership = csr_array((np.ones(len(distances)), (np.arange(len(distances)), distances.group)))
     found, wanted = ((amounts > 0).astype(float) @ membership for amounts in (predicted, true))
-    common, found, wanted = found.minimum(wanted).sum(axis=1), found.sum(axis=1), wanted.sum(axis=1)
+    common = found.minimum(wanted).sum(axis=1)
+    found = found.sum(axis=1)
+    wanted = wanted.sum(axis=1)
     emd = np.full(true.shape[0], TOTAL)  # what an empty prediction costs
     for dish in np.flatnonzero(found).tolist():
-        (sources, given), (targets, needed) = row_of(predicted, dish), row_of(true, dish)
+        (sources, given) = row_of(predicted, dish)
+        (targets, needed) = row_of(true, dish)
         emd[dish] = transport(given, needed, distances.block(sources, targets)).cost
     return PerDish(common / wanted, common / (wanted + found - common), emd)
 

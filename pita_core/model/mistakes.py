@@ -54,7 +54,8 @@ class Confusion:
 class Mistakes:
     def __init__(self, yardstick: Yardstick, by_id: csr_array) -> None:
         self._yardstick, self._snapshot = yardstick, yardstick.snapshot
-        self._predicted, self._scores = under(yardstick.snapshot, by_id), yardstick.per_dish(by_id)
+        self._predicted = under(yardstick.snapshot, by_id)
+        self._scores = yardstick.per_dish(by_id)
         self._best_first = np.argsort(self._scores.emd, kind="stable")
 
     def __len__(self) -> int:
@@ -97,10 +98,8 @@ class Mistakes:
                 self._snapshot.group_names[place]
                 for place in np.unique(group, return_index=True)[1]
             ]
-            true, predicted = (
-                regrouped(true, group, len(names)),
-                regrouped(predicted, group, len(names)),
-            )
+            true = regrouped(true, group, len(names))
+            predicted = regrouped(predicted, group, len(names))
         has, said, right = (
             (present > 0).sum(axis=0).tolist()
             for present in (true, predicted, true.minimum(predicted))
@@ -130,10 +129,8 @@ class Mistakes:
         ]
 
     def _flows(self, row: int) -> list[tuple[int, int, float, float]]:
-        (sources, given), (targets, needed) = (
-            row_of(self._predicted, row),
-            row_of(self._yardstick.true, row),
-        )
+        (sources, given) = row_of(self._predicted, row)
+        (targets, needed) = row_of(self._yardstick.true, row)
         if not len(sources):
             return []
         costs = self._snapshot.distances.block(sources, targets)

@@ -16,9 +16,8 @@ def check_needs(dataset: Dataset, settings: Settings) -> None:
     if counts["train"] < FEWEST_DISHES or not counts["val"]:
         raise PitaError(
             f"Training needs dishes with a photo and amounts: at least {FEWEST_DISHES} in train "
-            "and 1 in "
-            f"val. This project has {counts['train']} and {counts['val']}. Add recipes that have "
-            "both."
+            f"and 1 in val. This project has {counts['train']} and {counts['val']}. "
+            "Add recipes that have both."
         )
     own_project = "a project from your own recipes with `pita init --recipes`"
     if method.food_space and not dataset.has_text:
@@ -27,9 +26,7 @@ def check_needs(dataset: Dataset, settings: Settings) -> None:
             f"Make {own_project}."
         )
     needs_photos = settings.fine_tune or settings.encoder != "siglip2"
-    if (
-        needs_photos and not dataset.has_text
-    ):  # the starter lacks both, and any other data set has both
+    if needs_photos and not dataset.has_text:  # the starter lacks both, and any other has both
         raise PitaError(
             f"{settings.title} needs the photos, which the starter does not hold. "
             f"Use the encoder siglip2, frozen, or make {own_project}."

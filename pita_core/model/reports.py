@@ -4,13 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pita_core.errors import PitaError
-from pita_core.files import replacing
+from pita_core.files import ending_of, replacing
 from pita_core.model.scores import Metrics, Recall, Scores
 from pita_core.model.verdict import Comparison
-from pita_core.tables import write_table
+from pita_core.tables.writing import write_table
 
-REPORT_ENDINGS = (".csv", ".md", ".tex")
 HEADINGS = ("CVG", "IOU", "EMD", "CVG (group)", "IOU (group)", "EMD (group)")
 
 Table = Sequence[Sequence[str]]  # its first row holds the headings
@@ -25,16 +23,17 @@ _LATEX = {
 
 
 def cells_of(metrics: Metrics) -> list[str]:
-    return [figure(value, name) for name, value in vars(metrics).items()]
+    return [cell_of(value, name) for name, value in vars(metrics).items()]
 
 
-def figure(value: float | None, metric: str) -> str:
-    return "" if value is None else f"{value:.1f}" if metric.startswith("emd") else f"{value:.3f}"
+def cell_of(value: float | None, metric: str) -> str:
+    decimals = 1 if metric.startswith("emd") else 3
+    return "" if value is None else f"{value:.{decimals}f}"
 
 
 def table_of(comparison: Comparison) -> Table:
     rows = [
-        [row.name, *cells_of(row.metrics), figure(row.emd_ungrouped, "emd")]
+        [row.name, *cells_of(row.metrics), cell_of(row.emd_ungrouped, "emd")]
         for row in comparison.rows
     ]
     return [["Model", *HEADINGS, "EMD with no groups"], *rows]
@@ -68,22 +67,22 @@ def table_of_methods(scores: Mapping[str, Scores]) -> tuple[Table, list[str]]:
         if found.retrieval:
             spaces.setdefault(found.retrieval, title)
     notes = [f"Food Space of {title}: {recall.sentence}" for recall, title in spaces.items()]
-    return [["Model", *HEADINGS], *rows], [
-        f"Means over {last.dishes:,} dishes of {last.split}.",
-        *notes,
-    ]
+    notes.insert(0, f"Means over {last.dishes:,} dishes of {last.split}.")
+    return [["Model", *HEADINGS], *rows], notes
 
 
 def write_report(path: Path, table: Table, notes: Sequence[str] = ()) -> None:
     """The file's ending picks the format. A CSV file holds the table alone."""
-    ending = path.suffix.lower()
+    ending = report_ending(path)
     if ending == ".csv":
-        return write_table(path, table[0], table[1:])
-    if ending not in REPORT_ENDINGS:
-        raise PitaError(f"{path.name} must end in {', '.join(REPORT_ENDINGS)}.")
+        write_table(path, table[0], table[1:])
+        return
     with replacing(path) as draft:
         draft.write_text((markdown if ending == ".md" else latex)(table, notes), encoding="utf-8")
-    return None
+
+
+def report_ending(path: Path) -> str:
+    return ending_of(path, ".csv", ".md", ".tex")
 
 
 def markdown(table: Table, notes: Sequence[str] = ()) -> str:
@@ -98,22 +97,9 @@ def as_markdown(text: str) -> str:
 
 def latex(table: Table, notes: Sequence[str] = ()) -> str:
     head, *rows = (" & ".join(map(_as_latex, row)) + r" \\" for row in table)
-    begin = rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}"
-    return (
-        "\n".join(
-            [
-                begin,
-                r"\hline",
-                head,
-                r"\hline",
-                *rows,
-                r"\hline",
-                r"\end{tabular}",
-                *(f"\n{_as_latex(note)}" for note in notes),
-            ]
-        )
-        + "\n"
-    )
+    begin, rule = rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}", r"\hline"
+    lines = [begin, rule, head, rule, *rows, rule, r"\end{tabular}"]
+    return "\n".join([*lines, *(f"\n{_as_latex(note)}" for note in notes)]) + "\n"
 
 
 def _as_latex(text: str) -> str:

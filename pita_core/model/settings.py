@@ -76,3 +76,11 @@ class Settings:
             f"{self.share:.0%} of the dishes" * (self.share < 1),
         ]
         return ", ".join([METHODS[self.method].title, *filter(None, remarks)])
+
+
+# The paper's rows, then its best method and the default on the newer encoder.
+TABLE_II = (
+    *(Settings(name) for name in METHODS if name != DEFAULT),
+    Settings("ie-re-id-ap-wass", "siglip2"),
+    Settings(),
+)

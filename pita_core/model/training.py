@@ -107,10 +107,8 @@ def _retrieved(
 ) -> tuple[Predictions, Predictions]:
     splits = [rows for split in HELD_OUT if len(rows := examples.rows(split))]
     found = [retrieve(space, rows, seed) for rows in splits]
-    by_id, keys = (
-        regrouped(examples.amounts, snapshot.ids, len(snapshot.places)),
-        _keys(examples, torch.cat(splits)),
-    )
+    by_id = regrouped(examples.amounts, snapshot.ids, len(snapshot.places))
+    keys = _keys(examples, torch.cat(splits))
     return (
         Predictions(keys, by_id[torch.cat([f.without_own for f in found]).numpy()]),
         Predictions(keys, by_id[torch.cat([f.with_own for f in found]).numpy()]),

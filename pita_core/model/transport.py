@@ -29,7 +29,8 @@ def transport(
     Both hold positive amounts, and `costs` has shape (sources, targets). This calls the network
     simplex behind `ot.emd`, whose own checks take longer than solving a problem this small.
     """
-    given, total = float(source.sum(dtype=np.float64)), float(target.sum(dtype=np.float64))
+    given = float(source.sum(dtype=np.float64))
+    total = float(target.sum(dtype=np.float64))
     costs = np.ascontiguousarray(costs, dtype=np.float64)
     if not (0 < given < np.inf and 0 < total < np.inf and np.isfinite(costs.sum())):
         raise PitaError(

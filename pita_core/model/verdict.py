@@ -56,9 +56,8 @@ class Attribution:
         after = self.before + self.from_yardstick + self.from_model
         return (
             f"The reported EMD went from {self.before:.1f} to {after:.1f}: "
-            f"{self.from_yardstick:+.1f} "
-            f"from the groups and the rest of the yardstick, and {self.from_model:+.1f} from the "
-            "model."
+            f"{self.from_yardstick:+.1f} from the groups and the rest of the yardstick, and "
+            f"{self.from_model:+.1f} from the model."
         )
 
 

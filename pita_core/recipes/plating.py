@@ -41,21 +41,14 @@ def _dish(
     total = sum(amounts.values())
     unnamed = amounts.pop(None, 0.0)
     guessed = sum(grams for grams, guess in zip(row["grams"], row["guessed"], strict=True) if guess)
-    fault = (
-        "guessed"
-        if guessed > total / 2
-        else "outside the vocabulary"
-        if unnamed > most_unnamed * total or not amounts
-        else ""
-    )
+    fault = ""
+    if guessed > total / 2:
+        fault = "guessed"
+    elif unnamed > most_unnamed * total or not amounts:
+        fault = "outside the vocabulary"
     if fault:
-        report.add(
-            Finding(
-                row["row"],
-                f"Left out of amounts: most of the dish's weight is {fault}",
-                row["title"] or row["id"],
-            )
-        )
+        what = f"Left out of amounts: most of the dish's weight is {fault}"
+        report.add(Finding(row["row"], what, row["title"] or row["id"]))
     report.count(f"dishes with a photo in {split}")
     return Dish(
         id=row["id"] or f"row {row['row']}",

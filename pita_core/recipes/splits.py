@@ -74,22 +74,15 @@ def _by_hash(fingerprint: int, never_test: bool) -> int:
 def _why_dropped(
     entry: Entry, side: int, stored: bool, known: Mapping[int, int], seen: set[tuple[int, ...]]
 ) -> str:
-    wanted = (
-        SPLITS.index(entry.split)
-        if entry.split in SPLITS
-        else side
-        if len(entry.prints) > 1
-        else TRAIN
-    )
+    is_dish = len(entry.prints) > 1
+    wanted = side if is_dish else TRAIN
+    if entry.split in SPLITS:
+        wanted = SPLITS.index(entry.split)
     if wanted != side or (stored and side != TRAIN):
         return f"the same recipe or photo is in {SPLITS[side]}"
     if all(p in known for p in entry.prints):
         return "already in the project"
-    return (
-        "a repeat of an earlier row"
-        if len(entry.prints) > 1 and tuple(entry.prints) in seen
-        else ""
-    )
+    return "a repeat of an earlier row" if is_dish and tuple(entry.prints) in seen else ""
 
 
 def _families(entries: Sequence[Entry]) -> list[int]:

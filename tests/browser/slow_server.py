@@ -20,5 +20,6 @@ def slowed(method):
     return slow
 
 
-Decisions.submit, Review.deal = slowed(Decisions.submit), slowed(Review.deal)
+Decisions.submit = slowed(Decisions.submit)
+Review.deal = slowed(Review.deal)
 main()

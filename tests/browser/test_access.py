@@ -54,10 +54,8 @@ def test_any_other_address_requires_sign_in(project):
 
 def test_invitations(project, serve, visit):
     server = serve(project)
-    lead, stranger = (
-        visit(server, "team", annotator="lead"),
-        visit(server, "add_pairs", annotator="stranger"),
-    )
+    lead = visit(server, "team", annotator="lead")
+    stranger = visit(server, "add_pairs", annotator="stranger")
     choose(stranger, "Ingredient", "butter")
     choose(stranger, "Its substitute", "lard")
     tab(lead, "Invitations")

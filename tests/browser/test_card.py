@@ -96,7 +96,8 @@ def test_answers_outlive_a_lost_connection_a_refresh_and_a_restart(many, serve, 
 
 
 def test_unsaved_answers_wait_for_their_own_project_and_person(project, tmp_path, serve, visit):
-    other, server = of_families(tmp_path / "other", FAMILIES), serve(project)
+    other = of_families(tmp_path / "other", FAMILIES)
+    server = serve(project)
     page = visit(server)
     on_screen(page)
     server.kill()

@@ -97,10 +97,8 @@ def test_a_killed_job_shows_as_one_failed_run_and_a_run_can_be_cancelled(trainab
 
 
 def test_selected_rows_are_the_ones_decided_while_the_table_refreshes(project, serve, visit):
-    page, listed = (
-        visit(serve(project), "pairs"),
-        [(row.a, row.b) for row in project.decisions.table()],
-    )
+    page = visit(serve(project), "pairs")
+    listed = [(row.a, row.b) for row in project.decisions.table()]
     sees(page, "19 of 19 matching pairs")
     page.get_by_text("Open", exact=True).click()
     page.wait_for_timeout(1500)

@@ -104,7 +104,8 @@ def test_retraining_the_vectors_keeps_the_decisions(own, tmp_path):
 
 
 def test_a_small_corpus_gives_no_flood_and_an_interrupted_init_resumes(tmp_path):
-    sources, stages = Sources(corpus=write_recipes(tmp_path / "r.jsonl", text_only(200))), []
+    sources = Sources(corpus=write_recipes(tmp_path / "r.jsonl", text_only(200)))
+    stages = []
 
     def interrupt(step):
         if step.stage == "Training Word2vec" and step.done == 2:

@@ -44,11 +44,9 @@ def test_export_import_twice_export_gives_the_same_file(project, tmp_path):
 def test_the_log_comes_and_goes_without_loss(project, tmp_path, ending):
     work_on(project)
     project.ingredients.exclude("lime")
-    first, second, other = (
-        tmp_path / f"first.{ending}",
-        tmp_path / f"second.{ending}",
-        of_families(tmp_path / "other", FAMILIES[::-1]),
-    )
+    first = tmp_path / f"first.{ending}"
+    second = tmp_path / f"second.{ending}"
+    other = of_families(tmp_path / "other", FAMILIES[::-1])
     project.exports.log(first)
     imported = other.imports.log(first)
     assert (imported.added, other.imports.log(first).added) == (8, 0)
@@ -106,7 +104,8 @@ def test_awkward_names_stay_text_in_every_export(tmp_path):
     }
     other.imports.groups(tmp_path / "groups.csv")
     assert members(other) == members(project)
-    stored, (head, *rows) = np.load(tmp_path / "matrix.npz"), rows_of(tmp_path / "matrix.csv")
+    stored = np.load(tmp_path / "matrix.npz")
+    (head, *rows) = rows_of(tmp_path / "matrix.csv")
     assert stored["names"].tolist() == [*AWKWARD, "salt"] and head[1:] == [row[0] for row in rows]
     np.testing.assert_allclose(
         np.array([row[1:] for row in rows], dtype=float), stored["matrix"], atol=1e-6

@@ -36,7 +36,8 @@ def chain(project, foods):
 
 
 def test_groups_and_the_matrix_follow_a_decision_in_another_process(project):
-    other, before = Project.open(project.folder), project.groups.distances().block()
+    other = Project.open(project.folder)
+    before = project.groups.distances().block()
     assert other.groups.all() == []
     id = project.decisions.approve("butter", "lemon")
     assert members(other) == [["butter", "lemon"]]

@@ -97,7 +97,8 @@ def test_test_is_scored_only_on_request(trainable):
 
 
 def test_mistakes_add_up_and_go_to_review(trainable):
-    scores, mistakes = trainable.runs.train(), trainable.evaluation.mistakes()
+    scores = trainable.runs.train()
+    mistakes = trainable.evaluation.mistakes()
     dishes = [mistakes.dish(rank) for rank in range(len(mistakes))]
     assert [dish.emd for dish in dishes] == sorted(dish.emd for dish in dishes)
     assert np.mean(
@@ -177,7 +178,8 @@ def test_a_method_says_what_it_lacks_before_it_starts(trainable, settings, lack)
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_trains_and_its_stored_model_predicts(kitchen, method):
-    scores, row = kitchen.runs.train(Settings(method, epochs=2)), METHODS[method]
+    scores = kitchen.runs.train(Settings(method, epochs=2))
+    row = METHODS[method]
     assert (scores.metrics.emd is None, scores.retrieval is not None) == (
         row.on_groups,
         bool(row.food_space),
@@ -194,10 +196,8 @@ def test_each_method_trains_and_its_stored_model_predicts(kitchen, method):
 
 def test_fine_tuning_changes_the_encoder_that_predicts(kitchen, cookbook):
     kitchen.runs.train(Settings("ie-ap", fine_tune=True, epochs=1))
-    tuned, photo = (
-        Trained.load(kitchen.runs.get().folder / "weights.safetensors"),
-        photo_of((9, 9, 9), 0),
-    )
+    tuned = Trained.load(kitchen.runs.get().folder / "weights.safetensors")
+    photo = photo_of((9, 9, 9), 0)
     assert not np.allclose(
         tuned.encode([photo]), Trained(tuned.predictor, tuned.ids, "resnet50").encode([photo])
     )

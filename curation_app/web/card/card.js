@@ -1,10 +1,10 @@
 // The review card. It holds the next pairs and moves on by itself. Each answer goes to an outbox
 // in the browser's storage, and stays there until the server says that it is committed.
+// `outbox.js` is put in front of this file, and the two load as one module.
 // Text reaches the page through textContent alone, so no name is ever read as HTML.
 
 const KINDS = { proposed: "Proposed", suggestion: "Suggestion", check: "Check", second_look: "Second look" };
 const SAID = { approve: "Approved", reject: "Rejected", skip: "Skipped" };
-const RETRY_MS = 1000;
 const RENEW_MS = 10_000; // well inside a lease
 const IDLE_MS = 300_000; // after this, the pairs held here go back to the team
 
@@ -15,56 +15,6 @@ const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count ==
 
 function make(tag, className, text, onclick = null) {
   return Object.assign(document.createElement(tag), { className, textContent: text, onclick });
-}
-
-// Rows not yet acknowledged. Each has a storage key of its own, so two tabs never overwrite
-// each other, under the project and the person, so it is never stored as anybody else's.
-class Outbox {
-  constructor(prefix, post, changed) {
-    Object.assign(this, { prefix, post, changed, rows: new Map(), trouble: "" });
-    const stored = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-    const rows = stored.map((key) => JSON.parse(localStorage[key])).sort((a, b) => a.at - b.at);
-    for (const row of rows) this.rows.set(row.id, row);
-    this.send();
-  }
-
-  get waiting() { return [...this.rows.values()].filter((row) => !row.refused); }
-  get refused() { return [...this.rows.values()].filter((row) => row.refused); }
-
-  put(row) {
-    this.rows.set(row.id, row);
-    try {
-      localStorage[this.prefix + row.id] = JSON.stringify(row);
-    } catch {
-      this.trouble = "The browser's storage is full, so keep this tab open.";
-    }
-    this.send();
-  }
-
-  drop(id) {
-    this.rows.delete(id);
-    localStorage.removeItem(this.prefix + id);
-  }
-
-  async send() {
-    if (this.sending) return;
-    this.sending = true;
-    while (this.waiting.length) {
-      const rows = this.waiting.slice(0, 100).map(({ card, ...row }) => row);
-      try {
-        const { saved, refused } = await this.post("decisions", { rows });
-        saved.forEach((id) => this.drop(id));
-        for (const [id, why] of Object.entries(refused)) this.put({ ...this.rows.get(id), refused: why });
-        this.trouble = "";
-        this.changed(true);
-      } catch (error) {
-        this.trouble = error.message;
-        this.changed(false);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      }
-    }
-    this.sending = false;
-  }
 }
 
 class Review {

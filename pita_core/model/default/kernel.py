@@ -92,7 +92,8 @@ class Kernel(nn.Module):
         for done, (fold, own_gram, own_moment) in enumerate(
             zip(folds, grams, moments, strict=True), _FOLDS + 1
         ):
-            factor, others = torch.linalg.cholesky(gram - own_gram), moment - own_moment
+            factor = torch.linalg.cholesky(gram - own_gram)
+            others = moment - own_moment
             parts += [
                 self._evidence(torch.cholesky_solve(basis(block).T, factor).T @ others)
                 for block in rows[fold].split(_BLOCK)

@@ -58,10 +58,8 @@ class Default(Predictor):
             features=features, ingredients=ingredients, landmarks=landmarks, dimensions=dimensions
         )
         self.kernel = Kernel(features, ingredients, landmarks)
-        self.detector, self.amounts = (
-            Scorer(_SIGNALS, ingredients),
-            Scorer(_SIGNALS + 3, ingredients),
-        )
+        self.detector = Scorer(_SIGNALS, ingredients)
+        self.amounts = Scorer(_SIGNALS + 3, ingredients)
         self.register_buffer("group", torch.zeros(ingredients, dtype=torch.long))
         self.register_buffer("units", torch.zeros(ingredients, dimensions))
         self.register_buffer("threshold", torch.tensor(0.5))

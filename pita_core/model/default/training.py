@@ -36,16 +36,15 @@ def train_default(
     model = Default(
         features.shape[1], len(distances), min(LANDMARKS, len(rows)), snapshot.word.shape[1]
     )
-    model.group, model.units = (
-        torch.from_numpy(distances.group),
-        torch.from_numpy(unit(snapshot.word)),
-    )
+    model.group = torch.from_numpy(distances.group)
+    model.units = torch.from_numpy(unit(snapshot.word))
     evidence = _out_of_fold(
         model.to(device), kernel_key, examples, features, rows.to(device), stages
     )
 
     # From here on, rows are numbered as in `rows`.
-    amounts, every = examples.amounts[rows.numpy()], torch.arange(len(rows), device=device)
+    amounts = examples.amounts[rows.numpy()]
+    every = torch.arange(len(rows), device=device)
     fit, held_back = every[: len(fit)].cpu(), every[len(fit) :].cpu()
     schedule = Schedule(
         _RATE,
@@ -85,7 +84,8 @@ def train_default(
 
     def worth(threshold: float) -> float:
         found = model.detected(_some(slots, held_back), chances[held_back], threshold)
-        common, true = (found & wanted[held_back]).sum(dim=1), sizes[held_back]
+        common = (found & wanted[held_back]).sum(dim=1)
+        true = sizes[held_back]
         return float(
             (common / (true + found.sum(dim=1) - common) + _COVERAGE_COUNTS * common / true).mean()
         )

@@ -55,11 +55,9 @@ def retriever_of(space: FoodSpace, examples: Examples, features: int, seed: int)
     rows = examples.rows("train")
     rows = rows[_drawn(len(rows), POOL, seed)]
     retriever = Retriever(features, examples.amounts.shape[1], len(rows))
-    retriever.embed, retriever.recipes, retriever.grams = (
-        space.image,
-        space.recipes(rows),
-        dense(examples.amounts, rows),
-    )
+    retriever.embed = space.image
+    retriever.recipes = space.recipes(rows)
+    retriever.grams = dense(examples.amounts, rows)
     return retriever.eval()
 
 

@@ -50,13 +50,15 @@ def train_food_space(
     sentences = _sentences(texts, stages) if variant == "acme" else None
     seen = examples.amounts_key if variant == "acme" else examples.photos_key
     key = stages.key("food space", variant, settings.encoder, settings.fine_tune, seen, *inputs)
-    text, image = TextTower(texts, variant == "atten", sentences), ImageTower(eye.size)
+    text = TextTower(texts, variant == "atten", sentences)
+    image = ImageTower(eye.size)
     extras = AcmeLosses(examples) if variant == "acme" else None
     dish = torch.tensor(examples.dish, device=stages.device)
 
     def loss(rows: Tensor) -> Tensor:
         z_recipe, z_photo = text(dish[rows]), image.ending(eye(rows))
-        q_recipe, q_photo = image.into_space(z_recipe), image.into_space(z_photo)
+        q_recipe = image.into_space(z_recipe)
+        q_photo = image.into_space(z_photo)
         triplets = triplet_loss(
             q_recipe, q_photo, dish[rows, None] == dish[rows], hardest=variant != "atten"
         )
@@ -100,11 +102,10 @@ def train_cascade(
     """
     method, distances, amounts = METHODS[settings.method], snapshot.distances, examples.amounts
     if method.on_groups:
-        amounts, distances = (
-            regrouped(amounts, distances.group, len(distances.between_groups)),
-            distances.between_groups,
-        )
-    every, (fit, held_back) = torch.arange(amounts.shape[0]), examples.fit_and_held_back()
+        amounts = regrouped(amounts, distances.group, len(distances.between_groups))
+        distances = distances.between_groups
+    every = torch.arange(amounts.shape[0])
+    (fit, held_back) = examples.fit_and_held_back()
     source = space.key if space else [settings.encoder, settings.fine_tune]
     key = stages.key(
         "heads",

@@ -13,7 +13,8 @@ from typing import Any
 
 from pita_core.recipes.photos import ENDINGS
 from pita_core.recipes.recipe import Finding, Line, Recipe
-from pita_core.tables import Row, read_table
+from pita_core.tables.columns import Row
+from pita_core.tables.reading import read_table
 
 COLUMNS = {
     "id": ("recipe_id", "recipeid", "dish_id"),
@@ -126,9 +127,8 @@ def _photo(written: str, folders: tuple[Path, ...]) -> Path:
     given = Path(written.replace("\\", "/"))
     for folder in folders:
         for parent in (folder / given.parent, folder):
-            if found := _files_in(parent).get(given.name) or _files_in(parent).get(
-                given.name.lower()
-            ):
+            files = _files_in(parent)
+            if found := files.get(given.name) or files.get(given.name.lower()):
                 return parent / found
     return folders[0] / PureWindowsPath(written).name
 

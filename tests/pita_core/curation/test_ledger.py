@@ -111,7 +111,8 @@ def logs(draw):
                 [APPROVE] * 6 + [REJECT] * 3 + [Kind.SKIP, Kind.UNDO, Kind.UNDO, Kind.SET_ASIDE]
             )
         )
-        who, ids = draw(st.sampled_from("aab")), [place + 1 for place in draw(PAIRS)]
+        who = draw(st.sampled_from("aab"))
+        ids = [place + 1 for place in draw(PAIRS)]
         if kind is Kind.UNDO:
             fields = {
                 "target": draw(

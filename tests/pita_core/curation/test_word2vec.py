@@ -5,10 +5,12 @@ import pytest
 from gensim.models import KeyedVectors
 
 from pita_core.curation.sentences import Tokenizer
-from pita_core.curation.word2vec import read_word2vec, train_word2vec
+from pita_core.curation.word2vec import train_word2vec
+from pita_core.curation.word2vec_files import read_word2vec
 from pita_core.errors import PitaError
 from pita_core.progress import silent
-from pita_core.recipes.lexicon import Lexicon, choose_ingredients
+from pita_core.recipes.choosing import choose_ingredients
+from pita_core.recipes.lexicon import Lexicon
 
 INGREDIENTS = choose_ingredients(
     {"butter": 30, "peanut butter": 30, "olive oil": 30, "saffron": 30}

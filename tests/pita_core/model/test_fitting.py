@@ -13,11 +13,9 @@ from pita_core.progress import silent
 def fit(folder, progress=silent):
     stages = Stages(folder, torch.device("cpu"), 0, None, progress)
     key = stages.key("line")
-    inputs, learner, batches = (
-        torch.randn(40, 3),
-        nn.Sequential(nn.Linear(3, 4), nn.Dropout(0.1), nn.Linear(4, 1)),
-        [],
-    )
+    inputs = torch.randn(40, 3)
+    learner = nn.Sequential(nn.Linear(3, 4), nn.Dropout(0.1), nn.Linear(4, 1))
+    batches = []
 
     def loss(rows):
         batches.append(learner.training)
@@ -76,7 +74,8 @@ def test_padding_does_not_change_what_a_reader_reads(attends):
 def test_our_adam_takes_the_steps_of_pytorchs():
     ours = nn.Linear(3, 2)
     theirs, inputs = deepcopy(ours), torch.randn(5, 3)
-    adam, reference = Adam(ours), torch.optim.Adam(theirs.parameters(), 0.1)
+    adam = Adam(ours)
+    reference = torch.optim.Adam(theirs.parameters(), 0.1)
     for _ in range(4):
         reference.zero_grad()
         (ours(inputs).square().sum() + theirs(inputs).square().sum()).backward()

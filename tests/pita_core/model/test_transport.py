@@ -53,7 +53,8 @@ def test_nan_and_empty_amounts_are_refused_before_the_solver():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_gradient_matches_finite_differences(seed):
     torch.manual_seed(seed)
-    loss, mask = WassersteinLoss(torch.rand(8, 8, dtype=torch.double)), torch.rand(3, 8) < 0.7
+    loss = WassersteinLoss(torch.rand(8, 8, dtype=torch.double))
+    mask = torch.rand(3, 8) < 0.7
     true = 1000 * torch.rand(3, 8, dtype=torch.double).softmax(1) * (torch.rand(3, 8) < 0.6)
     logits = torch.randn(3, 8, dtype=torch.double, requires_grad=True)
     assert torch.autograd.gradcheck(lambda x: loss(heads.masked_amounts(x, mask), true), logits)
@@ -65,7 +66,8 @@ def test_metrics_worked_out_on_paper():
     # and at 1 - 1.4 / sqrt(2) from their centroid. Rice is at 1 from everything.
     vectors = np.array([[1, 0, 0], [0, 1, 0], [0.8, 0.6, 0], [0, 0, 1]], dtype=np.float32)
     distances = Distances(vectors, np.array([0, 0, 2, 3]))
-    true, predicted = csr_array([[600.0, 0, 0, 400]]), csr_array([[200.0, 100, 700, 0]])
+    true = csr_array([[600.0, 0, 0, 400]])
+    predicted = csr_array([[200.0, 100, 700, 0]])
     # One ingredient in common, of 2 true and 3 predicted. 300 g move free, 300 g of oil become
     # butter at 0.2, and 400 g become rice at 1.
     scores = per_dish(predicted, true, distances)

@@ -1,7 +1,9 @@
 import pytest
 
 from pita_core.errors import PitaError
-from pita_core.recipes.lexicon import Lexicon, choose_ingredients, read_aliases
+from pita_core.recipes.aliases import read_aliases
+from pita_core.recipes.choosing import choose_ingredients
+from pita_core.recipes.lexicon import Lexicon
 from pita_core.recipes.names import name_key
 
 COMMON = {
@@ -20,7 +22,8 @@ COMMON = {
 
 def names_for(spellings, *wanted, **options):
     ingredients = choose_ingredients(spellings, **options)
-    lexicon, names = Lexicon(ingredients), {i.id: i.name for i in ingredients}
+    lexicon = Lexicon(ingredients)
+    names = {i.id: i.name for i in ingredients}
     return [names.get(lexicon.find(spelling)) for spelling in wanted]
 
 

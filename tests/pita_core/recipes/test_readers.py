@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pita_core import tables
 from pita_core.errors import PitaError
 from pita_core.recipes.books import amounts_of, write_book
 from pita_core.recipes.readers import read_recipes
 from pita_core.recipes.recipe import Finding, Line, Recipe
 from pita_core.recipes.report import Report
+from pita_core.tables.reading import read_texts
+from pita_core.tables.text import MAX_ROW_BYTES
+from pita_core.tables.writing import write_table
 from tests.cooking import photo_of
 
 LINES, STEPS = ["1 cup flour, sifted", '2 "large" eggs'], ["Mix.", "Bake; cool."]
@@ -119,7 +121,7 @@ def test_photos_are_found_without_their_ending_or_case(tmp_path):
         ("r.csv", "title,ingredients\ncrêpe,egg\n".encode("latin-1"), "not UTF-8"),
         ("r.json", "[" * 50, "nested more than"),
         ("r.json", '[{"ingredients": ["1 egg"]}, {"ingr', "not valid JSON after record 1"),
-        ("r.jsonl", "x" * (tables.MAX_ROW_BYTES + 10**5), "the limit"),
+        ("r.jsonl", "x" * (MAX_ROW_BYTES + 10**5), "the limit"),
         ("r.jsonl.gz", gzip.compress(b"{}\n" * 999)[:-12], "incomplete gzip"),
         ("r.parquet", "nothing", "as Parquet"),
         ("r.pkl", b"\x80\x04.", "not CSV, JSON or Parquet"),
@@ -254,9 +256,7 @@ def test_any_file_gives_recipes_or_a_message(tmp_path_factory, name, content):
 )
 def test_text_survives_a_table_and_is_never_a_formula(tmp_path_factory, cells):
     path = tmp_path_factory.mktemp("table") / "t.csv"
-    tables.write_table(path, ["key", "text"], [("k", cell) for cell in cells])
-    assert [
-        row["text"] for _, row in tables.read_texts(path, {"key": (), "text": ()}, ["key"])
-    ] == cells
+    write_table(path, ["key", "text"], [("k", cell) for cell in cells])
+    assert [row["text"] for _, row in read_texts(path, {"key": (), "text": ()}, ["key"])] == cells
     with path.open(encoding="utf-8", newline="") as file:
         assert not any(cell.lstrip().startswith(tuple("=+-@")) for _, cell in csv.reader(file))

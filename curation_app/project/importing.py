@@ -1,0 +1,40 @@
+"""Running the import pipeline in a project's folder."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pita_core.curation.decisions import new_id
+from pita_core.dataset import Dataset
+from pita_core.errors import PitaError
+from pita_core.progress import Progress
+from pita_core.sources import Sources
+
+WORKSHOP = Path("cache", "import")
+
+
+def build(
+    folder: Path, previous: Dataset | None, sources: Sources, retrain: bool, progress: Progress
+) -> Dataset:
+    from pita_core.building import Build
+
+    target = folder / "data" / new_id()[:8]
+    try:
+        return Build(previous, folder / WORKSHOP, folder / "features", progress).run(
+            sources, target, retrain=retrain
+        )
+    except BaseException:
+        shutil.rmtree(target, ignore_errors=True)
+        raise
+
+
+@contextmanager
+def one_import_at_a_time(folder: Path) -> Iterator[None]:
+    try:
+        with FileLock(folder / ".import.lock", timeout=3):
+            yield
+    except Timeout:
+        raise PitaError(f"Another import is running in {folder}. Wait for it to end.") from None

@@ -1,0 +1,59 @@
+"""The Groups page's list of what may be wrong, each with its mend."""
+
+import streamlit as st
+
+from curation_app.project import Project
+from curation_app.project.groups import Attention
+from curation_app.views.group_map import open_group
+from curation_app.views.pair_panel import decide
+from curation_app.views.text import plain
+from pita_core.curation.decisions import Force, Kind
+
+
+def draw_attention(project: Project, concerns: list[Attention]) -> None:
+    if not concerns:
+        st.info(
+            "Nothing to look at: no rejected pair lies inside a group, and no lone approval "
+            "holds two unlike halves together."
+        )
+    for concern in concerns:
+        with st.container(border=True):
+            _describe(concern)
+            with st.container(horizontal=True):
+                _buttons(project, concern)
+
+
+def _describe(concern: Attention) -> None:
+    if link := concern.rejected:
+        st.markdown(
+            f":red-badge[Rejected, yet in one group] **{plain(link.a)}** and "
+            f"**{plain(link.b)}**, by {plain(link.decided_by)}"
+        )
+    else:
+        st.markdown(":orange-badge[Unchecked] One approval holds two unlike halves together")
+    count, (smaller, larger) = len(concern.approvals), concern.halves
+    st.caption(
+        f"Withdrawing {'this approval' if count == 1 else f'these {count} approvals'} would part "
+        f"{smaller} of the group's ingredients from the other {larger}:"
+    )
+    st.text("\n".join(f"{k.a} with {k.b}, by {k.decided_by}" for k in concern.approvals[:10]))
+
+
+def _buttons(project: Project, concern: Attention) -> None:
+    pairs, rejected = [(link.a, link.b) for link in concern.approvals], concern.rejected
+    key = f"{pairs} {rejected}"
+    if project.who().is_researcher:
+        kept = [(rejected.a, rejected.b)] if rejected else pairs
+        for label, ruled, kind in (
+            ("Part them", pairs, Kind.REJECT),
+            ("They belong together", kept, Kind.APPROVE),
+        ):
+            st.button(
+                label,
+                key=f"{kind} {key}",
+                on_click=decide,
+                args=(project, ruled, kind, Force.RULING),
+            )
+    st.button(
+        "Open the group", type="tertiary", key=f"see {key}", on_click=open_group, args=[pairs[0][0]]
+    )
