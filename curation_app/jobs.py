@@ -76,7 +76,10 @@ class Job:
     def outcome(self) -> Outcome:
         is_alive = self.process() is not None  # asked first, since a job ends before it exits
         if (self.folder / "outcome.json").exists():
-            stored = read_json(self.folder / "outcome.json")
+            try:
+                stored = read_json(self.folder / "outcome.json")
+            except PitaError as error:
+                return Outcome(Status.FAILED, str(error))
             return Outcome(Status(stored["status"]), stored["reason"], stored["seconds"])
         if is_alive:
             return Outcome(Status.RUNNING)
@@ -97,24 +100,19 @@ class Job:
 
     def steps(self) -> list[Step]:
         path = self.folder / "steps.jsonl"
-        lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
-        return [
-            Step(**json.loads(line))
-            for line in lines
-            if line.startswith("{") and line.endswith("}")
-        ]
+        steps = []
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            with suppress(ValueError, TypeError):  # one that is half written, or damaged
+                steps.append(Step(**json.loads(line)))
+        return steps
 
     def log(self) -> str:
         """Its steps, then whatever its worker printed."""
-        lines = [
-            f"{s.stage} {s.done or ''}"
-            + (
-                f": loss {s.loss:.4g}, held back {s.held_back_loss:.4g}"
-                if s.loss is not None
-                else ""
-            )
-            for s in self.steps()
-        ]
+        lines = []
+        for step in self.steps():
+            lines.append(f"{step.stage} {step.done or ''}")
+            if step.loss is not None:
+                lines[-1] += f": loss {step.loss:.4g}, held back {step.held_back_loss:.4g}"
         path = self.folder / "log.txt"
         return "\n".join(
             [*lines, path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""]

@@ -1,6 +1,7 @@
 """The import pipeline: from users' files to the next version of a data set."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
@@ -33,7 +34,7 @@ from pita_core.recipes.report import Report
 from pita_core.recipes.shelf import Shelf
 from pita_core.recipes.splits import assign_splits, entries_of
 from pita_core.recipes.usage import Usage, survey
-from pita_core.records import write_arrays
+from pita_core.records import read_batches, write_arrays
 from pita_core.sources import Sources
 
 
@@ -123,15 +124,13 @@ class Build:
                 continue
             name = name_for(version("pita"), with_photos, listed, _stamps(source, sources.photos))
             book = self._workshop / f"{len(shelf.splits)}-{name}.parquet"
-            note = book.with_suffix(".json")
-            if not (book.exists() and note.exists()):
+            if not (report := _report_if_whole(book)):
                 report = Report(source.name)
-                recipes = counted(
-                    read_recipes(source, sources.photos), f"Reading {source.name}", self._progress
-                )
-                write_book(book, recipes, report, photos=with_photos, listed=set(listed))
-                write_json(note, asdict(report))
-            reports[book] = Report.from_json(read_json(note))
+                recipes = read_recipes(source, sources.photos)
+                shown = counted(recipes, f"Reading {source.name}", self._progress)
+                write_book(book, shown, report, photos=with_photos, listed=set(listed))
+                write_json(book.with_suffix(".json"), asdict(report))
+            reports[book] = report
             known = shelf.fingerprints() | {
                 fingerprint: SPLITS.index(dish.split)
                 for dish in (self._inherited.dishes if self._inherited else ())
@@ -212,6 +211,15 @@ class Build:
         ]
         sentences = (sentence for recipe in shown for sentence in tokenizer.sentences(recipe))
         return train_word2vec(sentences, self._workshop / name_for(inputs), self._progress)
+
+
+def _report_if_whole(book: Path) -> Report | None:
+    """That of a book which an interrupted import wrote, unless either is damaged."""
+    with suppress(PitaError):
+        report = Report.from_json(read_json(book.with_suffix(".json")))
+        if sum(map(len, read_batches(book))) == report.counts["recipes read"]:
+            return report
+    return None
 
 
 def _stamps(source: Path, photos: Path | None) -> list[tuple[str, int, int]]:

@@ -1,5 +1,6 @@
 """Storing lists of dataclasses as Parquet, and arrays as safetensors."""
 
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -10,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from pita_core.files import damaged, replacing
 
@@ -30,22 +31,34 @@ def read_records(path: Path, kind: type[T]) -> list[T]:
         return [kind(**row) for row in table.to_pylist()]
 
 
-def read_batches(path: Path, columns: Sequence[str]) -> Iterator[Any]:
-    """Arrow batches of some columns of a large file."""
+def read_batches(path: Path, columns: Sequence[str] | None = None) -> Iterator[Any]:
+    """Arrow batches of a large file: some of its columns, or all."""
     with _naming_damage(path):
-        yield from pq.ParquetFile(path).iter_batches(batch_size=5000, columns=list(columns))
+        file = pq.ParquetFile(path, page_checksum_verification=True)
+        yield from file.iter_batches(batch_size=5000, columns=columns and list(columns))
 
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     with replacing(path) as draft:
-        draft.write_bytes(
-            save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-        )
+        draft.write_bytes(save(arrays, metadata={"crc32": _checksum(arrays)}))
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with _naming_damage(path):
-        return dict(load_file(path))
+    """safetensors notices a file cut short, and the checksum, where there is one, changed bytes."""
+    with _naming_damage(path), safe_open(path, framework="numpy") as file:
+        arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
+        checksum = (file.metadata() or {}).get("crc32")
+    if checksum and checksum != _checksum(arrays):
+        raise damaged(path, ValueError("its checksum does not match"))
+    return arrays
+
+
+def _checksum(arrays: Mapping[str, NDArray[Any]]) -> str:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].data, zlib.crc32(name.encode(), checksum))
+    return f"{checksum:08x}"
 
 
 @contextmanager

@@ -98,7 +98,7 @@ class Annotator:
     """Does what the card does, once a second: one request to store, and one for cards."""
 
     def __init__(self, project: Project, server: Server, name: str) -> None:
-        self._query, self._port = f"project={project.id}&annotator={name}", server.port
+        self._query = f"project={project.id}&annotator={name}"
         self._connections = {
             path: http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
             for path in ("deal", "decisions")

@@ -16,6 +16,10 @@ FAMILIES = [
     ["rice", "barley", "millet"],
     ["salt"],
 ]
+FOODS = (
+    "apples pears plums figs dates rice barley millet lentils leeks carrots beets kale basil "
+    "thyme sage butter lard honey salt"
+).split()
 AWKWARD = ["half*and*half", "![x](y)", "<b>salt</b>", "=1+1"]
 DISHES = {
     "Tomato soup": ((200, 30, 30), ["4 tomatoes", "1 onion", "2 cups water", "1 tsp salt"]),
@@ -78,3 +82,16 @@ def write_cookbook(folder, count=21):
     ]
     (folder / "vectors.txt").write_text("\n".join([f"{len(rows)} 8", *rows]) + "\n")
     return folder
+
+
+def text_only(count):
+    draw = random.Random(0)
+    chosen = [draw.sample(FOODS, 6) for _ in range(count)]
+    return [
+        {
+            "title": f"Dish {i}",
+            "ingredients": [f"1 cup {food}" for food in foods],
+            "steps": [f"Stir the {food} in a bowl." for food in foods],
+        }
+        for i, foods in enumerate(chosen)
+    ]

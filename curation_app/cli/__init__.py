@@ -9,11 +9,29 @@ from pathlib import Path
 import click
 
 from curation_app.cli import exchange, model, serving, setup
-from curation_app.cli.shell import project_option
+from curation_app.cli.shell import project_option, say
 from pita_core.errors import message_of
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Interruptible(click.Group):
+    """Ctrl-C gets a message of ours, where Click would say "Aborted!"."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, Exception) as error:
+            # A library that is being imported may turn it into an error of its own.
+            if not any(isinstance(e, KeyboardInterrupt) for e in (error, error.__context__)):
+                raise
+        say("Interrupted. Nothing is lost, and the same command reuses any steps that were saved.")
+        raise click.exceptions.Exit(130)
+
+
+@click.group(
+    cls=_Interruptible,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @project_option
 @click.version_option(package_name="pita")
 @click.pass_context

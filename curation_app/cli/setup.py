@@ -83,10 +83,8 @@ def backup(folder: Path, to: Path | None, out: Path | None) -> None:
     from datetime import datetime
 
     project = opened(folder)
-    with progress_bars():
-        click.echo(
-            project.backup(to or out or f"{project.folder}-backup-{datetime.now():%Y%m%d-%H%M%S}")
-        )
+    beside = f"{project.folder}-backup-{datetime.now():%Y%m%d-%H%M%S}"
+    click.echo(project.backup(to or out or beside))
 
 
 COMMANDS = (init, status, backup)

@@ -68,10 +68,6 @@ def progress_bars() -> Iterator["Progress"]:
 
     try:
         yield show
-    except KeyboardInterrupt:
-        raise click.ClickException(
-            "Interrupted. Nothing is lost, and the same command goes on from its last saved step."
-        ) from None
     finally:
         if bar is not None:
             bar.close()

@@ -7,10 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from curation_app import colours
-from curation_app.figures.network import CANVAS, NO_DIMMING, lines_of, sizes_of
+from curation_app.figures.network import CANVAS, NO_DIMMING, draw_lines, sizes_of
 from curation_app.figures.style import as_text, figure
 from curation_app.project.groups import Link, Overview
 from pita_core.curation.decisions import Standing
+from pita_core.curation.vectors import Matrix
 
 _SPRINGS_UP_TO = 120
 _MOST_LINKS = 1500
@@ -26,69 +27,60 @@ def graph_of(overview: Overview, members: Sequence[str], links: Sequence[Link]) 
         graph = nx.empty_graph(len(members))
         graph.add_edges_from((row[k.a], row[k.b]) for k in links if k.standing is Standing.APPROVED)
         position = np.array(list(nx.kamada_kawai_layout(graph).values()), dtype=np.float32)
-    traces, handles = [], []
-    for standing, colour in reversed(colours.OF_STANDING.items()):
+    margin = {"l": 40, "r": 40, "t": 30, "b": 10}
+    drawn = figure([], 300 if len(members) < 8 else 460, **CANVAS, margin=margin)
+    for standing in reversed(colours.OF_STANDING):
         numbers = [i for i, link in enumerate(links) if link.standing is standing][:_MOST_LINKS]
         if numbers:
-            ends = np.array([(row[links[i].a], row[links[i].b]) for i in numbers])
-            is_open = standing is Standing.OPEN
-            line = {
-                "color": colours.FAINT if is_open else colour,
-                "width": 1 if is_open else 2,
-                "dash": "solid" if standing is Standing.APPROVED else "dot",
-            }
-            traces.append(lines_of(position, ends, standing.capitalize(), line))
-            x, y = position[ends].mean(axis=1).T
-            hover = as_text(
-                f"{links[i].a} with {links[i].b}: "
-                f"{standing}{' by ' * bool(links[i].decided_by)}{links[i].decided_by}"
-                for i in numbers
-            )
-            marker = {
-                "size": 5 if is_open else 9,
-                "color": colour,
-                "symbol": "diamond",
-                "line": {"width": 0},
-            }
-            handles.append(
-                go.Scatter(
-                    x=x,
-                    y=y,
-                    mode="markers",
-                    marker=marker,
-                    hovertext=hover,
-                    hoverinfo="text",
-                    customdata=numbers,
-                    unselected=NO_DIMMING,
-                    showlegend=False,
-                )
-            )
-    recipes = [overview.recipes[p] for p in places]
-    nodes = go.Scatter(
+            ends = position[[(row[links[i].a], row[links[i].b]) for i in numbers]]
+            _draw_links(drawn, standing, {i: links[i] for i in numbers}, ends)
+    _draw_members(drawn, members, [overview.recipes[p] for p in places], position)
+    return drawn
+
+
+def _draw_links(drawn: go.Figure, standing: Standing, links: dict[int, Link], ends: Matrix) -> None:
+    colour, is_open = colours.OF_STANDING[standing], standing is Standing.OPEN
+    line = {
+        "color": colour,
+        "width": 1 if is_open else 2,
+        "dash": "solid" if standing is Standing.APPROVED else "dot",
+    }
+    draw_lines(drawn, ends, standing.capitalize(), line, opacity=0.3 if is_open else 1)
+    x, y = ends.mean(axis=1).T
+    marker = {"size": 5 if is_open else 9, "color": colour, "symbol": "diamond", "line_width": 0}
+    hover = (
+        f"{link.a} with {link.b}: {standing}{' by ' * bool(link.decided_by)}{link.decided_by}"
+        for link in links.values()
+    )
+    drawn.add_scatter(
+        x=x,
+        y=y,
+        mode="markers",
+        marker=marker,
+        hovertext=as_text(hover),
+        hoverinfo="text",
+        customdata=list(links),
+        unselected=NO_DIMMING,
+        showlegend=False,
+    )
+
+
+def _draw_members(
+    drawn: go.Figure, members: Sequence[str], recipes: list[int], position: Matrix
+) -> None:
+    hover = (f"{name}, in {n:,} recipes" for name, n in zip(members, recipes, strict=True))
+    marker = {"color": colours.PRIMARY_ON_DARK, "opacity": 1, "line_width": 0}
+    drawn.add_scatter(
         x=position[:, 0],
         y=position[:, 1],
         mode="markers+text" if len(members) <= _SPRINGS_UP_TO else "markers",
         text=as_text(members),
         textposition="top center",
         textfont={"size": 12 if len(members) < 25 else 10},
-        hovertext=as_text(
-            f"{name}, in {count:,} recipes" for name, count in zip(members, recipes, strict=True)
-        ),
+        hovertext=as_text(hover),
         hoverinfo="text",
-        marker={
-            "size": sizes_of(recipes, 9, 26),
-            "color": colours.PRIMARY_ON_DARK,
-            "opacity": 1,
-            "line": {"width": 0},
-        },
+        marker=marker | {"size": sizes_of(recipes, 9, 26)},
         showlegend=False,
         cliponaxis=False,
         unselected=NO_DIMMING,
-    )
-    margin = {"l": 40, "r": 40, "t": 30, "b": 10}
-    return figure(
-        [*traces, *handles, nodes],
-        300 if len(members) < 8 else 460,
-        **CANVAS,
-        margin=margin,
     )

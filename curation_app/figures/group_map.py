@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from curation_app import colours
-from curation_app.figures.network import CANVAS, NO_DIMMING, lines_of, sizes_of
+from curation_app.figures.network import CANVAS, NO_DIMMING, draw_lines, sizes_of
 from curation_app.figures.style import as_text, figure
 from curation_app.project.groups import Overview
 from pita_core.curation.vectors import Matrix
@@ -17,9 +17,8 @@ from pita_core.hashing import digest
 # Each point costs the browser about a millisecond, while all lines together are one shape.
 _POINTS, _MOST_GROUPS = 400, 1000
 _MOST_LINES = 6500
-_LABEL_ROOM = np.array(
-    [0.0075, 0.034]
-)  # a letter's share of the map's width, a line's of its height
+# A letter's share of the map's width, and a line's of its height.
+_LABEL_ROOM = np.array([0.0075, 0.034])
 _ZOOM, _ZOOM_ABOVE = 0.17, 100  # a map of more ingredients closes in on the chosen one
 
 
@@ -38,10 +37,8 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         for pairs in (overview.undecided, overview.approved)
     )
     faintness = round(min(0.5, 6 / (1 + len(undecided) + 4 * len(approved)) ** 0.5), 2)
-    faint = {"color": f"rgba(138, 145, 156, {faintness})", "width": 0.6}
+    thin = {"color": colours.OPEN, "width": 0.6}
     traces = [
-        lines_of(position, undecided, "Proposed, not decided", faint),
-        lines_of(position, approved, "Approved", {"color": colours.APPROVED, "width": 1.2}),
         *_points(overview, shown.tolist()),
         _labels(overview, extent, _LABEL_ROOM * ([1.4, 1] if chosen else 1)),
     ]
@@ -60,7 +57,10 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         f"{axis}axis": {"visible": False, "range": ends}
         for axis, ends in zip("xy", extent.tolist(), strict=True)
     }
-    return figure(traces, 620, **CANVAS | axes)
+    drawn = figure(traces, 620, **CANVAS | axes)
+    draw_lines(drawn, position[undecided], "Proposed, not decided", thin, faintness)
+    draw_lines(drawn, position[approved], "Approved", {"color": colours.APPROVED, "width": 1.2})
+    return drawn
 
 
 def _worth_a_point(overview: Overview, extent: Matrix) -> NDArray[np.intp]:

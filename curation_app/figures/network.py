@@ -7,7 +7,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from curation_app import colours
-from pita_core.curation.pairs import Pairs
 from pita_core.curation.vectors import Matrix
 
 CANVAS = {
@@ -15,6 +14,8 @@ CANVAS = {
     "yaxis": {"visible": False},
     "dragmode": "pan",
     "hovermode": "closest",
+    "legend_itemclick": False,
+    "legend_itemdoubleclick": False,
     "clickmode": "event+select",
 }
 NO_DIMMING = {"marker": {"opacity": 1}, "textfont": {"color": colours.OPEN}}
@@ -25,17 +26,16 @@ def sizes_of(recipes: Sequence[int], least: float, most: float) -> Matrix:
     return np.asarray(least + (most - least) * use / max(1, use.max()), dtype=np.float32)
 
 
-def lines_of(position: Matrix, pairs: Pairs, name: str, line: dict[str, Any]) -> Any:
-    """All segments as one trace, with a gap after each."""
-    points = np.concatenate(
-        [position[pairs], np.full((len(pairs), 1, 2), np.nan, dtype=np.float32)], axis=1
-    ).reshape(-1, 2)
-    return go.Scatter(
-        x=points[:, 0],
-        y=points[:, 1],
-        mode="lines",
-        line=line,
-        name=name,
-        hoverinfo="skip",
-        showlegend=True,
-    )
+def draw_lines(
+    figure: go.Figure, ends: Matrix, name: str, line: dict[str, Any], opacity: float = 1
+) -> None:
+    """Add segments, of shape (segments, 2 ends, 2 axes), behind the points.
+
+    They are one shape: as a trace, each would be an SVG element, which is far slower to draw.
+    """
+    figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name=name, showlegend=True)
+    if len(ends):
+        path = "M%.3f,%.3fL%.3f,%.3f" * len(ends) % tuple(ends.ravel().tolist())
+        figure.add_shape(
+            type="path", path=path, line=line, layer="below", opacity=opacity, name=name
+        )

@@ -1,6 +1,6 @@
 """Scoring and comparing runs. The scoring code loads only when a figure is not stored yet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -84,15 +84,19 @@ class Evaluation(Topic):
     ) -> Comparison:
         """A run beside another, by default the one before it, under the first one's yardstick."""
         found = self._run(run)
-        return self._comparison(found, self._run(other) if other else self._previous(found), split)
+        against = self._run(other) if other else self._previous(found)
+        if split not in ("val", "test"):
+            raise PitaError("Runs are compared on val or on test.")
+        with suppress(PitaError):  # not stored yet, or damaged
+            return Comparison.from_json(read_json(_stored(found, against, split)))
+        return self._compared(found, against, found.yardstick(split))
 
     def mistakes(self, run: str | None = None) -> "Mistakes":
         """Where a run is wrong on `val`, under its own yardstick."""
         from pita_core.model.mistakes import Mistakes
-        from pita_core.model.yardstick import Yardstick
 
         found = self._run(run)
-        yardstick = Yardstick.of(found.snapshot, found.dataset.dishes, "val")
+        yardstick = found.yardstick("val")
         return Mistakes(yardstick, self._predicted(found, yardstick.dishes, silent))
 
     def still_open(self, confusions: Sequence["Confusion"], count: int) -> list["Confusion"]:
@@ -113,17 +117,16 @@ class Evaluation(Topic):
                     break
         return kept
 
-    def first_scores(self, run: Run, recall: Recall | None) -> Scores:
-        """What a run reports when it ends: `val`, under its own yardstick."""
-        from pita_core.model.yardstick import Yardstick
-
-        return self._scores(
-            run, Yardstick.of(run.snapshot, run.dataset.dishes, "val"), recall, silent
-        )
-
-    def prepare_comparison(self, run: Run) -> None:
+    def conclude(self, run: Run, recall: Mapping[str, Recall]) -> Scores:
+        """Store what a run reports at its end: `val` under its yardstick, and a comparison."""
+        self._researcher()
+        yardstick = run.yardstick("val")
+        scores = self._scores(run, yardstick, recall.get("val"), silent)
+        by_split = {split: asdict(found) for split, found in recall.items()}
+        write_json(run.folder / RESULT, {"scores": asdict(scores), "recall": by_split})
         with suppress(PitaError):  # a damaged earlier run must not fail this one
-            self._comparison(run, self._previous(run), "val")
+            self._compared(run, self._previous(run), yardstick)
+        return scores
 
     def _scores(
         self, run: Run, yardstick: "Yardstick", recall: Recall | None, progress: Progress
@@ -140,28 +143,21 @@ class Evaluation(Topic):
         )
         return Scores(run.id, yardstick.split, len(yardstick.dishes), metrics, baselines, recall)
 
-    def _comparison(self, run: Run, other: Run | None, split: str) -> Comparison:
-        stored = run.folder / f"comparison-{split}-{other.id if other else 'alone'}.json"
-        if split not in ("val", "test"):
-            raise PitaError("Runs are compared on val or on test.")
-        if stored.exists():
-            return Comparison.from_json(read_json(stored))
+    def _compared(self, run: Run, other: Run | None, yardstick: "Yardstick") -> Comparison:
         from pita_core.model.comparison import Entrant, compare
-        from pita_core.model.yardstick import Yardstick
 
-        yardstick = Yardstick.of(run.snapshot, run.dataset.dishes, split)
         entrants = [
             Entrant(
                 r.title,
                 self._predicted(r, yardstick.dishes, silent),
                 r.on_groups,
                 self._seed_noise(r),
-                r.scores().metrics.emd if split == "val" else None,
+                r.scores().metrics.emd if yardstick.split == "val" else None,
             )
             for r in filter(None, (run, other))
         ]
         comparison = compare(yardstick, entrants)
-        write_json(stored, asdict(comparison))
+        write_json(_stored(run, other, yardstick.split), asdict(comparison))
         return comparison
 
     def _predicted(self, run: Run, dishes: Sequence[Dish], progress: Progress) -> "csr_array":
@@ -198,3 +194,7 @@ class Evaluation(Topic):
     def _run(self, id: str | None) -> Run:
         self._researcher()
         return Run.finished(self._state.folder, id)
+
+
+def _stored(run: Run, other: Run | None, split: str) -> Path:
+    return run.folder / f"comparison-{split}-{other.id if other else 'alone'}.json"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from curation_app.jobs import Job, Status
 from pita_core.curation.snapshot import Snapshot
@@ -11,6 +12,9 @@ from pita_core.errors import PitaError
 from pita_core.files import read_json
 from pita_core.model.scores import Scores
 from pita_core.model.settings import METHODS, Settings
+
+if TYPE_CHECKING:
+    from pita_core.model.yardstick import Yardstick
 
 REQUEST, SNAPSHOT, RESULT = "run.json", "snapshot.safetensors", "result.json"
 WEIGHTS = "weights.safetensors"
@@ -56,7 +60,10 @@ class Run(Job):
 
     @cached_property
     def request(self) -> Request:
-        stored = read_json(self.folder / REQUEST)
+        try:
+            stored = read_json(self.folder / REQUEST)
+        except PitaError as error:
+            raise PitaError(f"{error} Or move {self.folder} out of the project.") from error
         return Request(**stored | {"settings": Settings(**stored["settings"])})
 
     @cached_property
@@ -78,6 +85,12 @@ class Run(Job):
     @property
     def is_finished(self) -> bool:
         return self.outcome().status is Status.FINISHED
+
+    def yardstick(self, split: str) -> "Yardstick":
+        """Its own."""
+        from pita_core.model.yardstick import Yardstick
+
+        return Yardstick.of(self.snapshot, self.dataset.dishes, split)
 
     def device(self) -> str:
         """Empty until the worker has chosen one."""

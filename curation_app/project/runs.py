@@ -13,7 +13,6 @@ from curation_app.project.evaluation import Evaluation
 from curation_app.project.run import (
     PREDICTIONS,
     REQUEST,
-    RESULT,
     SNAPSHOT,
     UPPER_BOUND,
     WEIGHTS,
@@ -90,12 +89,7 @@ class Runs(Topic):
             if result.upper_bound:
                 result.upper_bound.save(run.folder / UPPER_BOUND)
             report(Step("Scoring"))
-            evaluation = Evaluation(self._state, self._who)
-            recall = {split: asdict(found) for split, found in result.recall.items()}
-            scores = evaluation.first_scores(run, result.recall.get("val"))
-            write_json(run.folder / RESULT, {"scores": asdict(scores), "recall": recall})
-            evaluation.prepare_comparison(run)
-        return scores
+            return Evaluation(self._state, self._who).conclude(run, result.recall)
 
     def reproduce(
         self,

@@ -16,14 +16,26 @@ from curation_app.views.matrix import draw_matrix
 from curation_app.views.snapshots import draw_snapshots
 from curation_app.views.tabs import draw_tabs
 
+_LIVE = "While this is off, other people's decisions do not redraw the page or reset your zoom."
+
 
 def draw(project: Project) -> None:
-    follow(project)
+    if st.session_state.get("live", True):
+        follow(project)
+    else:
+        st.empty()  # so that all below keeps its place
     overview = project.groups.overview()
     attention = project.groups.attention()
     sizes = [len(members) for members in overview.groups.values() if len(members) > 1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Groups", anchor=False)
+        st.toggle(
+            "Live",
+            True,
+            key="live",
+            help=_LIVE,
+            width=130,
+        )
         st.metric("Groups", f"{len(sizes):,}", width=110)
         st.metric("Ingredients in a group", f"{sum(sizes):,} of {len(overview.names):,}", width=230)
         st.metric("Largest group", f"{max(sizes, default=1):,}", width=110)

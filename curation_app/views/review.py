@@ -1,6 +1,7 @@
 """Review: one pair at a time, on a card that lives in the browser."""
 
 from importlib.resources import files
+from pathlib import Path
 
 import streamlit as st
 
@@ -15,10 +16,17 @@ _COLOURS = "".join(f"--{standing}: {colour};" for standing, colour in colours.OF
 _card = st.components.v2.component(
     "review_card", html=_HTML, css=f".review {{{_COLOURS}}}\n{_CSS}", js=_OUTBOX + _CARD
 )
+# Streamlit fetches these when a page first needs them, and that page waits a second or two.
+SCRIPTS_AHEAD = [
+    f"/static/js/{script.name}"
+    for element in ("PlotlyChart", "Selectbox", "Metric", "DataFrame")
+    for script in Path(st.__file__).parent.glob(f"static/static/js/{element}.*.js")
+]
 
 
 def draw(project: Project) -> None:
     st.subheader("Could a cook swap one for the other?", anchor=False)
-    _card(key="card", data={"project": project.id, "annotator": project.who().name})
+    data = {"project": project.id, "annotator": project.who().name, "ahead": SCRIPTS_AHEAD}
+    _card(key="card", data=data)
     with st.expander("Guidelines"):
         st.text(project.review.guidelines())

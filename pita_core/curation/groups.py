@@ -26,11 +26,6 @@ class Groups:
     def together(self, pair: Pair) -> bool:
         return bool(self.labels[pair[0]] == self.labels[pair[1]])
 
-    def listed(self) -> list[list[int]]:
-        """The groups of two or more, the largest first."""
-        groups = (sorted(members) for members in self.members.values() if len(members) > 1)
-        return sorted(groups, key=lambda group: (-len(group), group[0]))
-
     def approve(self, pair: Pair) -> None:
         self.graph.add_edge(*pair)
         if not self.together(pair):

@@ -18,6 +18,8 @@ from pita_core.curation.groups import Groups
 from pita_core.curation.pairs import Pair
 from pita_core.curation.vocabulary import Vocabulary
 
+_RETRACTIONS = (Kind.UNDO, Kind.SET_ASIDE)
+
 
 class Ledger:
     """Takes the log's rows in the server's order, at once or one by one, to the same result."""
@@ -92,7 +94,9 @@ class Ledger:
         if row.kind in ABOUT_A_PAIR and (pair := self.vocabulary.pair(row.a, row.b)):
             self.by_pair.setdefault(pair, []).append(row)
         touched = [row]
-        self.retractions += row.kind in (Kind.UNDO, Kind.SET_ASIDE)
+        if row.kind not in _RETRACTIONS:
+            return touched
+        self.retractions += 1
         if row.kind is Kind.UNDO and row.target:
             self._taken_back.add(row.target)
             touched = (

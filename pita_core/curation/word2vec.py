@@ -1,6 +1,8 @@
 """Word2vec vectors, and training them with gensim on the recipes."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pita_core.curation.sentences import token_of
-from pita_core.files import replacing
+from pita_core.errors import PitaError
+from pita_core.files import read_json, replacing, write_json
 from pita_core.progress import Progress, Step
 from pita_core.recipes.ingredient import Ingredient
 from pita_core.records import read_arrays, write_arrays
@@ -48,17 +51,14 @@ def train_word2vec(
     """CBOW on one thread, which alone is reproducible. It resumes from what is in `workshop`."""
     from gensim.models import Word2Vec
 
-    corpus, checkpoint = workshop / "sentences.txt", workshop / "word2vec.safetensors"
-    if not corpus.exists():
-        with replacing(corpus) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(" ".join(sentence) + "\n" for sentence in sentences if sentence)
+    corpus, checkpoint = _corpus(sentences, workshop), workshop / "word2vec.safetensors"
     progress(Step("Training Word2vec", 0, _EPOCHS))
     model = Word2Vec(
         vector_size=_DIMENSIONS, window=_WINDOW, min_count=_MIN_COUNT, workers=1, seed=1
     )
     model.build_vocab(corpus_file=str(corpus))
     done = 0 if len(model.wv) > 1 else _EPOCHS
-    if checkpoint.exists():
+    with suppress(PitaError):  # with no checkpoint, or a damaged one, it starts afresh
         saved = read_arrays(checkpoint)
         model.wv.vectors[:] = saved["in"]
         model.syn1neg[:] = saved["out"]
@@ -79,3 +79,20 @@ def train_word2vec(
         )
         progress(Step("Training Word2vec", epoch + 1, _EPOCHS))
     return WordVectors(list(model.wv.index_to_key), model.wv.vectors)
+
+
+def _corpus(sentences: Iterable[list[str]], workshop: Path) -> Path:
+    """The sentences as a file, which is written again if it does not match its checksum."""
+    corpus, note = workshop / "sentences.txt", workshop / "sentences.json"
+    with suppress(PitaError, FileNotFoundError):
+        if read_json(note) == _checksum(corpus):
+            return corpus
+    with replacing(corpus) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(" ".join(sentence) + "\n" for sentence in sentences if sentence)
+    write_json(note, _checksum(corpus))
+    return corpus
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -33,12 +33,22 @@ def regrouped(amounts: csr_array, new_column: NDArray[Any], columns: int) -> csr
     return result
 
 
+def counts_by_group(amounts: csr_array, group: NDArray[Any]) -> csr_array:
+    """Shape (dishes, groups): how many of each group's ingredients a dish has."""
+    membership = csr_array((np.ones(len(group)), (np.arange(len(group)), group)))
+    return (amounts > 0).astype(float) @ membership
+
+
+def most_used(amounts: csr_array) -> NDArray[np.intp]:
+    """The columns, those that most dishes have first."""
+    return np.argsort(-(amounts > 0).sum(axis=0), kind="stable")
+
+
 def photo_blind(training: csr_array, dishes: int) -> csr_array:
     """For every dish, the ten most frequent training ingredients at their mean amounts."""
-    counts = (training > 0).sum(axis=0)
-    top = np.argsort(-counts, kind="stable")[:10]
-    top = np.sort(top[counts[top] > 0])
-    means = training.sum(axis=0)[top]
+    top, totals = most_used(training)[:10], training.sum(axis=0)
+    top = np.sort(top[totals[top] > 0])
+    means = totals[top]
     ends = np.arange(dishes + 1) * len(top)
     return csr_array(
         (np.tile(TOTAL * means / means.sum(), dishes), np.tile(top, dishes), ends),

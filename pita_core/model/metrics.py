@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pita_core.curation.distances import Distances
-from pita_core.model.amounts import TOTAL, regrouped, row_of
+from pita_core.model.amounts import TOTAL, counts_by_group, regrouped, row_of
 from pita_core.model.scores import Metrics
 from pita_core.model.transport import Floats, transport
 
@@ -26,8 +26,7 @@ def per_dish(predicted: csr_array, true: csr_array, distances: Distances) -> Per
     With c the sum over groups of min(true ingredients in it, predicted ones in it):
     CVG = c / true, IOU = c / (true + predicted - c), and EMD is the exact transport cost under M.
     """
-    membership = csr_array((np.ones(len(distances)), (np.arange(len(distances)), distances.group)))
-    found, wanted = ((amounts > 0).astype(float) @ membership for amounts in (predicted, true))
+    found, wanted = (counts_by_group(amounts, distances.group) for amounts in (predicted, true))
     common = found.minimum(wanted).sum(axis=1)
     found = found.sum(axis=1)
     wanted = wanted.sum(axis=1)

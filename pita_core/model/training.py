@@ -8,7 +8,7 @@ import torch
 
 from pita_core.curation.snapshot import Snapshot
 from pita_core.dataset import Dataset
-from pita_core.model.amounts import regrouped
+from pita_core.model.amounts import most_used, regrouped
 from pita_core.model.default.training import train_default
 from pita_core.model.device import best_device, rank_and_count
 from pita_core.model.examples import Examples
@@ -64,29 +64,17 @@ def train(
         else {}
     )
     if space and not method.loss:
-        model = Trained(
-            retriever_of(space, examples, eye.size, settings.seed),
-            snapshot.ids,
-            settings.encoder,
-            tuned,
-        )
+        retriever = retriever_of(space, examples, eye.size, settings.seed)
+        model = Trained(retriever, snapshot.ids, settings.encoder, tuned)
         return Result(model, *_retrieved(space, examples, snapshot, settings.seed), recall)
 
     if settings.method == DEFAULT:
         assert isinstance(eye, FrozenEye)
-        model = Trained(
-            train_default(examples, snapshot, eye.features, settings.encoder, stages),
-            snapshot.ids,
-            settings.encoder,
-        )
+        model = train_default(examples, snapshot, eye.features, settings.encoder, stages)
     else:
         ids = _most_used_members(examples, snapshot) if method.on_groups else snapshot.ids
-        model = Trained(
-            train_cascade(examples, snapshot, eye, space, settings, stages),
-            ids,
-            settings.encoder,
-            tuned,
-        )
+        cascade = train_cascade(examples, snapshot, eye, space, settings, stages)
+        model = Trained(cascade, ids, settings.encoder, tuned)
     progress(Step("Predicting"))
     rows = torch.cat(list(splits.values()))
     amounts = model.amounts(in_batches(eye.eval(), rows.to(stages.device), 64).half().cpu().numpy())
@@ -120,9 +108,7 @@ def _keys(examples: Examples, rows: torch.Tensor) -> np.ndarray:
 
 
 def _most_used_members(examples: Examples, snapshot: Snapshot) -> np.ndarray:
-    by_use = np.argsort(
-        -(examples.amounts[examples.rows("train").numpy()] > 0).sum(axis=0), kind="stable"
-    )
+    by_use = most_used(examples.amounts[examples.rows("train").numpy()])
     return np.asarray(
         snapshot.ids[by_use[np.unique(snapshot.distances.group[by_use], return_index=True)[1]]]
     )

@@ -1,10 +1,13 @@
 """The Wasserstein loss of equation 11, exact, as a PyTorch module."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from pita_core.errors import PitaError
@@ -31,40 +34,56 @@ class WassersteinLoss(nn.Module):
         shapes = [(len(predicted), size) for size in self._by_target.shape[::-1]]
         if [predicted.shape, true.shape] != shapes:
             raise PitaError(f"The amounts must have shapes {shapes[0]} and {shapes[1]}, to fit M.")
-        costs: Tensor = _Exact.apply(predicted, true, self._by_target)
+        targets = _checked(true)
+        present = (row.nonzero()[0] for row in targets > 0)
+        problems = (
+            (row[to], self._by_target[to]) for row, to in zip(targets, present, strict=True)
+        )
+        costs: Tensor = _Exact.apply(predicted, problems)
         return costs.mean()
+
+    def among(self, places: Tensor, predicted: Tensor, true: csr_array) -> Tensor:
+        """The same, at a cost that does not grow with M, for amounts of a few ingredients a dish.
+
+        `places` and `predicted` have shape (batch, few), and `true` has only positive entries.
+        """
+        sources = places.cpu().numpy().repeat(np.diff(true.indptr), axis=0)
+        distances = self._by_target[true.indices[:, None], sources]
+        problems = ((true.data[a:b], distances[a:b]) for a, b in pairwise(true.indptr.tolist()))
+        costs: Tensor = _Exact.apply(predicted, problems)
+        return costs.mean()
+
+
+def _checked(amounts: Tensor) -> Floats:
+    array: Floats = amounts.detach().cpu().double().numpy()
+    if not array.min() >= 0:
+        raise PitaError("Amounts cannot be negative or NaN.")
+    return array
 
 
 class _Exact(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, predicted: Tensor, true: Tensor, by_target: Floats) -> Tensor:
-        sources, targets = (
-            amounts.detach().cpu().double().numpy() for amounts in (predicted, true)
-        )
-        if not (sources.min() >= 0 and targets.min() >= 0):
-            raise PitaError("Amounts cannot be negative or NaN.")
-        costs, potentials = np.empty(len(sources)), np.empty_like(sources)
-        for row, (source, target, has, wants) in enumerate(
-            zip(sources, targets, sources > 0, targets > 0, strict=True)
-        ):
-            from_, to = has.nonzero()[0], wants.nonzero()[0]
-            to_targets = by_target[to]
-            solved = transport(source[from_], target[to], to_targets[:, from_].T)
-            costs[row] = solved.cost
+    def forward(ctx: Any, predicted: Tensor, problems: Iterable[tuple[Floats, Floats]]) -> Tensor:
+        """A dish's problem is its true amounts, and their distances to each predicted column."""
+        sources = _checked(predicted)
+        costs, totals = np.empty((2, len(sources)))
+        potentials = np.empty_like(sources)
+        for row, (source, (target, distances)) in enumerate(zip(sources, problems, strict=True)):
+            present = (source > 0).nonzero()[0]
+            solved = transport(source[present], target, distances[:, present].T)
+            costs[row], totals[row] = solved.cost, target.sum()
             # The c-transform gives a potential to the absent ingredients too.
-            potentials[row] = (
-                to_targets - solved.target_potential.astype(to_targets.dtype)[:, None]
-            ).min(axis=0)
+            dual = solved.target_potential.astype(distances.dtype)
+            potentials[row] = (distances - dual[:, None]).min(axis=0)
+        # The chain rule through the scaling.
         given = sources.sum(axis=1, keepdims=True)
-        potentials -= (
-            np.vecdot(potentials, sources)[:, None] / given
-        )  # the chain rule through the scaling
-        potentials *= targets.sum(axis=1, keepdims=True) / given
+        potentials -= np.vecdot(potentials, sources)[:, None] / given
+        potentials *= totals[:, None] / given
         ctx.save_for_backward(
             torch.as_tensor(potentials, dtype=predicted.dtype).to(predicted.device)
         )
         return torch.as_tensor(costs, dtype=predicted.dtype).to(predicted.device)
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
-        return upstream[:, None] * ctx.saved_tensors[0], None, None
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:
+        return upstream[:, None] * ctx.saved_tensors[0], None

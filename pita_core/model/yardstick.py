@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from pita_core.curation.snapshot import Snapshot
 from pita_core.errors import PitaError
+from pita_core.hashing import name_for
 from pita_core.model.amounts import amounts_by_id, photo_blind, regrouped
 from pita_core.model.metrics import PerDish, means, per_dish, per_dish_by_group
 from pita_core.model.scores import Metrics
@@ -30,6 +31,7 @@ class Yardstick:
         self, snapshot: Snapshot, dishes: Sequence[Dish], training: Sequence[Dish], split: str
     ) -> None:
         self.snapshot, self.split, self._training = snapshot, split, training
+        self._scored: dict[str, PerDish] = {}
         weighed = [dish for dish in dishes if dish.weighed]
         true = amounts_under(snapshot, weighed)
         kept = np.flatnonzero(np.diff(true.indptr))
@@ -56,10 +58,13 @@ class Yardstick:
     def per_dish(
         self, by_id: csr_array, *, by_group: bool = False, ungrouped: bool = False
     ) -> PerDish:
-        distances = self.snapshot.ungrouped if ungrouped else self.snapshot.distances
-        return (per_dish_by_group if by_group else per_dish)(
-            under(self.snapshot, by_id), self.true, distances
-        )
+        """Remembered, since a run's scores and its comparison ask for the same."""
+        key = name_for(by_id.indptr, by_id.indices, by_id.data, by_group, ungrouped)
+        if key not in self._scored:
+            distances = self.snapshot.ungrouped if ungrouped else self.snapshot.distances
+            score = per_dish_by_group if by_group else per_dish
+            self._scored[key] = score(under(self.snapshot, by_id), self.true, distances)
+        return self._scored[key]
 
     def metrics(self, by_id: csr_array, *, on_groups: bool = False) -> Metrics:
         return means(

@@ -63,7 +63,10 @@ def write_book(
     `listed` has the names of an alias table, in lower case.
     """
     rows = _rows(recipes, report, photos, listed)
-    with replacing(path) as draft, pq.ParquetWriter(draft, _SCHEMA, compression="zstd") as writer:
+    with (
+        replacing(path) as draft,
+        pq.ParquetWriter(draft, _SCHEMA, compression="zstd", write_page_checksum=True) as writer,
+    ):
         while batch := list(islice(rows, 5000)):
             writer.write_batch(pa.RecordBatch.from_pylist(batch, _SCHEMA))
         if not report.counts.get("recipes read"):

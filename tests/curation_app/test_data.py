@@ -1,5 +1,4 @@
 import json
-import random
 import shutil
 from pathlib import Path
 
@@ -9,30 +8,12 @@ import pytest
 from curation_app.project import PitaError, Project, Sources
 from pita_core.dataset import STARTER, Dataset
 from pita_core.model.features import FeatureCache
-from tests.cooking import members, photo_of, recipe, write_recipes
-
-FOODS = (
-    "apples pears plums figs dates rice barley millet lentils leeks carrots beets kale basil "
-    "thyme sage butter lard honey salt"
-).split()
+from tests.cooking import members, photo_of, recipe, text_only, write_recipes
 
 
 @pytest.fixture
 def own(cooked, tmp_path):
     return Project.open(shutil.copytree(cooked, tmp_path / "own"))
-
-
-def text_only(count):
-    draw = random.Random(0)
-    chosen = [draw.sample(FOODS, 6) for _ in range(count)]
-    return [
-        {
-            "title": f"Dish {i}",
-            "ingredients": [f"1 cup {food}" for food in foods],
-            "steps": [f"Stir the {food} in a bowl." for food in foods],
-        }
-        for i, foods in enumerate(chosen)
-    ]
 
 
 def test_init_names_weighs_and_encodes(own):

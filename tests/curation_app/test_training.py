@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from collections import Counter
 from dataclasses import astuple
 
 import numpy as np
@@ -77,6 +78,19 @@ def test_fewer_dishes_are_called_worse_across_a_change_of_vocabulary(trainable):
     trainable.ingredients.exclude("food 9")
     trainable.runs.train(Settings(share=0.1))
     assert trainable.evaluation.compare().differences[0].sentence.startswith("Worse than Default")
+
+
+def test_a_large_vocabulary_is_predicted_by_its_commonest_and_scored_whole(trainable, monkeypatch):
+    monkeypatch.setattr("pita_core.model.default.training.MOST_PREDICTED", 20)
+    merge_families(trainable)
+    scores, mistakes = trainable.runs.train(), trainable.evaluation.mistakes()
+    use = Counter(
+        id for d in trainable.data.dataset().dishes if d.split == "train" for id in d.ingredients
+    )
+    ids = Trained.load(trainable.runs.get().folder / "weights.safetensors").ids.tolist()
+    assert len(ids) == 20 and min(map(use.get, ids)) >= sorted(use.values())[-20]
+    assert sum(row.dishes > 0 for row in mistakes.errors()) > 20
+    assert scores.metrics.emd < 0.8 * scores.baselines["photo_blind"].emd
 
 
 def test_an_interval_widens_with_the_noise_between_seeds():

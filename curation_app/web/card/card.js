@@ -18,7 +18,8 @@ function make(tag, className, text, onclick = null) {
 }
 
 class Review {
-  constructor({ project, annotator }) {
+  constructor({ project, annotator, ahead }) {
+    this.ahead = ahead;
     this.query = new URLSearchParams({ project, annotator });
     this.space = `pita ${JSON.stringify([project, annotator])} `;
     this.guided = localStorage[this.space + "guided"] === "true";
@@ -109,8 +110,19 @@ class Review {
       }
       if (this.current) this.drawStatus();
       else this.show(this.hand.shift());
+      if (this.ahead.length) setTimeout(this.loadAhead.bind(this), 100, this.ahead.splice(0));
     }
     this.fetching = false;
+  }
+
+  // The other pages' scripts. Running one would hold up a key, so that is done only while the
+  // first card is being read. A phone, whose data may be dear, fetches none.
+  loadAhead(scripts) {
+    if (!matchMedia("(hover: hover)").matches) return;
+    for (const href of scripts) {
+      const onload = () => this.hasAnswered || import(href);
+      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href, onload }));
+    }
   }
 
   busy(rows) {
@@ -118,6 +130,7 @@ class Review {
   }
 
   record(row) {
+    this.hasAnswered = true;
     this.activeAt = Date.now();
     this.lastAt = Math.max(this.lastAt + 0.001, Date.now() / 1000 + this.clock);
     const stamped = { id: newId(), at: this.lastAt, ...row };

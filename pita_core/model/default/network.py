@@ -69,10 +69,10 @@ class Default(Predictor):
         slots = self.slots(evidence)
         chances = self.detection_logits(slots).sigmoid()
         found = self.detected(slots, chances, self.threshold)
-        grams = self.grams(
-            slots.places, self.amount_signals(evidence, slots, chances, found), found
-        )
-        return grams, torch.zeros_like(grams).scatter(1, slots.places, chances)
+        signals = self.amount_signals(evidence, slots, chances, found)
+        grams = self.grams(slots.places, signals, found)
+        nothing = grams.new_zeros(len(grams), len(self.group))
+        return nothing.scatter(1, slots.places, grams), nothing.scatter(1, slots.places, chances)
 
     def slots(self, evidence: Evidence) -> Slots:
         places, presence, share = evidence  # the likeliest first
@@ -135,17 +135,10 @@ class Default(Predictor):
         collected = torch.zeros_like(chances).scatter_add(
             1, nearest.indices, evidence.share * nearest.values.clamp(0, 1)
         )
-        return torch.cat(
-            [
-                slots.signals,
-                torch.stack([chances, 3 * collected, (collected + 0.002).log() / 2 + 1], dim=2),
-            ],
-            dim=2,
-        )
+        added = torch.stack([chances, 3 * collected, (collected + 0.002).log() / 2 + 1], dim=2)
+        return torch.cat([slots.signals, added], dim=2)
 
     def grams(self, places: Tensor, signals: Tensor, found: Tensor) -> Tensor:
-        """Shape (dishes, ingredients), as in equation 10."""
+        """Shape (dishes, slots), as in equation 10."""
         logits = 2 * signals[..., -1] + self.amounts(signals, places, found.float())
-        return signals.new_zeros(len(places), len(self.group)).scatter(
-            1, places, masked_amounts(logits, found)
-        )
+        return masked_amounts(logits, found)

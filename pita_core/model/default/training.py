@@ -1,20 +1,26 @@
 """Training the default method. Only its two small networks depend on the groups."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from torch import Tensor, nn
 
 from pita_core.curation.snapshot import Snapshot
 from pita_core.curation.vectors import unit
 from pita_core.hashing import name_for
+from pita_core.model.amounts import counts_by_group, most_used
 from pita_core.model.default.kernel import LANDMARKS, Evidence
 from pita_core.model.default.network import Default, Slots
 from pita_core.model.examples import Examples, dense
 from pita_core.model.fitting import Lesson, Schedule, Stages
 from pita_core.model.predictor import in_batches
+from pita_core.model.trained import Trained
 from pita_core.model.wasserstein import WassersteinLoss
 
 Columns = TypeVar("Columns", Evidence, Slots)
@@ -23,97 +29,70 @@ _STEPS = 240  # for each network, so a larger data set needs fewer epochs
 _BATCH, _RATE = 128, 1e-2
 _COVERAGE_COUNTS = 0.3  # beside IOU, in choosing the threshold
 _BLOCK = 512
+# It predicts the commonest so many. The kernel's work is dishes times these, so with no limit,
+# ten times the data would take a hundred times as long.
+MOST_PREDICTED = 1500
+
+
+@dataclass(frozen=True)
+class _Dishes:
+    """What the networks learn from. The rows to fit come first, then the held-back ones."""
+
+    amounts: csr_array  # (rows, all ingredients)
+    evidence: Evidence
+    slots: Slots
+    fit_count: int
+
+    @property
+    def every(self) -> Tensor:
+        return torch.arange(self.amounts.shape[0], device=self.slots.places.device)
+
+    def lesson(self, name: str, learner: nn.Module, loss: Callable[[Tensor], Tensor]) -> Lesson:
+        rows = self.every.cpu()
+        epochs = int(np.clip(_STEPS * _BATCH // self.fit_count, 3, 10))
+        schedule = Schedule(_RATE, _BATCH, epochs, patience=10, decays=True)
+        return Lesson(name, learner, loss, rows[: self.fit_count], rows[self.fit_count :], schedule)
 
 
 def train_default(
     examples: Examples, snapshot: Snapshot, features: Tensor, encoder: str, stages: Stages
-) -> Default:
-    device, distances = stages.device, snapshot.distances
+) -> Trained:
+    distances = snapshot.distances
     fit, held_back = examples.fit_and_held_back()
     rows = torch.cat([fit, held_back])
-    kernel_key = name_for("kernel", encoder, examples.amounts_key)
-    key = stages.key("detection", kernel_key, distances.group)
-    model = Default(
-        features.shape[1], len(distances), min(LANDMARKS, len(rows)), snapshot.word.shape[1]
-    )
-    model.group = torch.from_numpy(distances.group)
-    model.units = torch.from_numpy(unit(snapshot.word))
-    evidence = _out_of_fold(
-        model.to(device), kernel_key, examples, features, rows.to(device), stages
-    )
-
-    # From here on, rows are numbered as in `rows`.
     amounts = examples.amounts[rows.numpy()]
-    every = torch.arange(len(rows), device=device)
-    fit, held_back = every[: len(fit)].cpu(), every[len(fit) :].cpu()
-    schedule = Schedule(
-        _RATE,
-        _BATCH,
-        epochs=int(np.clip(_STEPS * _BATCH // len(fit), 3, 10)),
-        patience=10,
-        decays=True,
+    predicted = np.sort(most_used(amounts)[:MOST_PREDICTED])
+    groups, numbers = np.unique(distances.group[predicted], return_inverse=True)
+
+    kernel_key = name_for("kernel", encoder, examples.amounts_key, predicted)
+    key = stages.key("detection", kernel_key, distances.group)
+    landmarks = min(LANDMARKS, len(rows))
+    model = Default(features.shape[1], len(predicted), landmarks, snapshot.word.shape[1])
+    model.group = torch.from_numpy(numbers)
+    model.units = torch.from_numpy(unit(snapshot.word[predicted]))
+    evidence = _out_of_fold(
+        model.to(stages.device), kernel_key, examples, predicted, features, rows, stages
     )
     with torch.no_grad():
-        slots = Slots(
-            *map(
-                torch.cat,
-                zip(
-                    *(model.slots(_some(evidence, block)) for block in every.split(_BLOCK)),
-                    strict=True,
-                ),
-            )
-        )
+        parts = [model.slots(_some(evidence, b)) for b in torch.arange(len(rows)).split(_BLOCK)]
+    dishes = _Dishes(amounts, evidence, Slots(*map(torch.cat, zip(*parts, strict=True))), len(fit))
+    del parts
 
-    def in_true_dish(block: Tensor) -> Tensor:
-        present = (dense(amounts, block) > 0).float()
-        counts = torch.zeros_like(present).index_add(1, model.group, present)
-        return counts.gather(1, model.group[slots.places[block]]) > slots.rank[block]
-
-    wanted = in_batches(in_true_dish, every, _BLOCK)
-
-    def detection(block: Tensor) -> Tensor:
-        return F.binary_cross_entropy_with_logits(
-            model.detection_logits(_some(slots, block)), wanted[block].float()
-        )
-
-    stages.fit(key, Lesson("Detection", model.detector, detection, fit, held_back, schedule))
-    chances = in_batches(
-        lambda block: model.detection_logits(_some(slots, block)).sigmoid(), every, _BLOCK
-    )
-    sizes = torch.from_numpy(np.diff(amounts.indptr)).to(device)
-
-    def worth(threshold: float) -> float:
-        found = model.detected(_some(slots, held_back), chances[held_back], threshold)
-        common = (found & wanted[held_back]).sum(dim=1)
-        true = sizes[held_back]
-        return float(
-            (common / (true + found.sum(dim=1) - common) + _COVERAGE_COUNTS * common / true).mean()
-        )
-
-    model.threshold.fill_(max(np.arange(0.1, 0.6, 0.02).tolist(), key=worth))
-    found = model.detected(slots, chances, model.threshold)
-    signals = in_batches(
-        lambda b: model.amount_signals(_some(evidence, b), _some(slots, b), chances[b], found[b]),
-        every,
-        _BLOCK,
-    )
-    wasserstein = WassersteinLoss(distances.block())
-
-    def amount(block: Tensor) -> Tensor:
-        loss: Tensor = wasserstein(
-            model.grams(slots.places[block], signals[block], found[block]), dense(amounts, block)
-        )
-        return loss
-
-    stages.fit(
-        stages.key("amounts", key, snapshot.word),
-        Lesson("Amounts", model.amounts, amount, fit, held_back, schedule),
-    )
-    return model.eval()
+    counts = counts_by_group(amounts, distances.group)[:, groups]
+    chances = _learn_to_detect(model, dishes, counts, key, stages)
+    key = stages.key("amounts", key, snapshot.word)
+    _learn_amounts(model, dishes, chances, WassersteinLoss(distances.block(predicted)), key, stages)
+    return Trained(model.eval(), snapshot.ids[predicted], encoder)
 
 
 def _out_of_fold(
-    model: Default, key: str, examples: Examples, features: Tensor, rows: Tensor, stages: Stages
+    model: Default,
+    key: str,
+    examples: Examples,
+    predicted: NDArray[np.intp],
+    features: Tensor,
+    rows: Tensor,
+    stages: Stages,
 ) -> Evidence:
     """The networks learn from evidence as weak as it will be on new photos."""
     if stored := stages.cached(key):
@@ -121,12 +100,73 @@ def _out_of_fold(
         return Evidence(*(stored[name].to(stages.device) for name in Evidence._fields))
     # On MPS the factorisations are not all implemented.
     device = stages.device if stages.device.type == "cuda" else torch.device("cpu")
-    dishes = torch.tensor(examples.dish)[rows.cpu()].unique(return_inverse=True)[1]
+    dishes = torch.tensor(examples.dish)[rows].unique(return_inverse=True)[1]
+    amounts = examples.amounts[:, predicted]
     evidence = model.kernel.to(device).fit(
-        features.to(device), examples.amounts, rows.to(device), dishes.to(device), stages.progress
+        features.to(device), amounts, rows.to(device), dishes.to(device), stages.progress
     )
     stages.keep(key, model.kernel.to(stages.device).state_dict() | evidence._asdict())
     return Evidence(*(column.to(stages.device) for column in evidence))
+
+
+def _learn_to_detect(
+    model: Default, dishes: _Dishes, counts: csr_array, key: str, stages: Stages
+) -> Tensor:
+    """Train the detector and choose its threshold. Returns each slot's chance.
+
+    `counts` has shape (rows, the model's groups): how many members of each a dish truly has.
+    """
+    slots = dishes.slots
+
+    def in_true_dish(block: Tensor) -> Tensor:
+        return dense(counts, block).gather(1, model.group[slots.places[block]]) > slots.rank[block]
+
+    def logits(block: Tensor) -> Tensor:
+        return model.detection_logits(_some(slots, block))
+
+    wanted = in_batches(in_true_dish, dishes.every, _BLOCK)
+    lesson = dishes.lesson(
+        "Detection",
+        model.detector,
+        lambda block: F.binary_cross_entropy_with_logits(logits(block), wanted[block].float()),
+    )
+    stages.fit(key, lesson)
+    chances = in_batches(logits, dishes.every, _BLOCK).sigmoid()
+    held_back = lesson.held_back
+    true = torch.from_numpy(np.diff(dishes.amounts.indptr))[held_back].to(stages.device)
+
+    def worth(threshold: float) -> float:
+        found = model.detected(_some(slots, held_back), chances[held_back], threshold)
+        common = (found & wanted[held_back]).sum(dim=1)
+        iou = common / (true + found.sum(dim=1) - common)
+        return float((iou + _COVERAGE_COUNTS * common / true).mean())
+
+    model.threshold.fill_(max(np.arange(0.1, 0.6, 0.02).tolist(), key=worth))
+    return chances
+
+
+def _learn_amounts(
+    model: Default,
+    dishes: _Dishes,
+    chances: Tensor,
+    wasserstein: WassersteinLoss,
+    key: str,
+    stages: Stages,
+) -> None:
+    evidence, slots = dishes.evidence, dishes.slots
+    found = model.detected(slots, chances, model.threshold)
+    signals = in_batches(
+        lambda b: model.amount_signals(_some(evidence, b), _some(slots, b), chances[b], found[b]),
+        dishes.every,
+        _BLOCK,
+    )
+
+    def loss(block: Tensor) -> Tensor:
+        places = slots.places[block]
+        grams = model.grams(places, signals[block], found[block])
+        return wasserstein.among(places, grams, dishes.amounts[block.cpu().numpy()])
+
+    stages.fit(key, dishes.lesson("Amounts", model.amounts, loss))
 
 
 def _some(columns: Columns, rows: Tensor) -> Columns:

@@ -162,9 +162,8 @@ def test_following_the_log_equals_a_rebuild_from_it(log, edits, opinions):
     rebuilt = Ledger(vocabulary, log)
     assert following.ledger.standings == rebuilt.standings
     graph = nx.Graph(rebuilt.standing_as(Standing.APPROVED))
-    assert sorted(following.ledger.groups.listed()) == sorted(
-        map(sorted, nx.connected_components(graph))
-    )
+    groups = [sorted(group) for group in following.ledger.groups.members.values() if len(group) > 1]
+    assert sorted(groups) == sorted(map(sorted, nx.connected_components(graph)))
     np.testing.assert_array_equal(following.ledger.distances().block(), rebuilt.distances().block())
     for guided in (False, True):
         assert following.deal("a", guided=guided) == Queue(*parts, log, Quota(opinions)).deal(

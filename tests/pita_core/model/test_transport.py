@@ -92,3 +92,15 @@ def test_equations_7_to_9():
     assert loss.item() == pytest.approx((1 + 4 + 1) * np.log(2))
     found = heads.detected(torch.tensor([[0.6, 0.7, 0.5], [0.1, 0.3, 0.2]]))
     assert found.tolist() == [[True, True, False], [False, True, False]]
+
+
+def test_the_loss_among_a_few_ingredients_is_the_dense_one():
+    random = np.random.default_rng(0)
+    criterion = WassersteinLoss(random.random((9, 12)))
+    places = torch.tensor([random.permutation(9)[:4].tolist() for _ in range(5)])
+    few = torch.tensor(random.random((5, 4)) * [1, 0, 1, 1], requires_grad=True)
+    true = random.random((5, 12)) * (random.random((5, 12)) < 0.5)
+    sparse = criterion.among(places, few, csr_array(true))
+    dense = criterion(few.new_zeros(5, 9).scatter(1, places, few), torch.from_numpy(true))
+    assert sparse.item() == pytest.approx(dense.item())
+    torch.testing.assert_close(*(torch.autograd.grad(loss, few) for loss in (sparse, dense)))
