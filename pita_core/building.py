@@ -85,7 +85,7 @@ class Build:
         for report in list(reports.values())[-1:]:
             report.count("ingredients in the project", len(ingredients))
             report.count(
-                "training lines outside the vocabulary",
+                "training lines in the project that are outside its vocabulary",
                 sum(n for s, n in spellings.items() if not find(s)),
             )
 

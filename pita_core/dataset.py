@@ -49,7 +49,11 @@ class Dataset:
 
     @cached_property
     def dishes(self) -> list[Dish]:
-        dishes = read_records(self.folder / "dishes.parquet", Dish)
+        return self.dishes_with()
+
+    def dishes_with(self, **wanted: str) -> list[Dish]:
+        """Read afresh, such as only those with `split="val"`."""
+        dishes = read_records(self.folder / "dishes.parquet", Dish, **wanted)
         for dish in dishes:
             dish.photos[:] = map(self._where_now, dish.photos)
         return dishes

@@ -25,9 +25,12 @@ def write_records(path: Path, kind: Any, records: Sequence[object]) -> None:
         pq.write_table(pa.table(columns), draft, compression="zstd", write_page_checksum=True)
 
 
-def read_records(path: Path, kind: type[T]) -> list[T]:
+def read_records(path: Path, kind: type[T], **wanted: str) -> list[T]:
+    """All, or those whose fields have the `wanted` values."""
     with _naming_damage(path):
         table = pq.ParquetFile(path, page_checksum_verification=True).read()
+        for name, value in wanted.items():
+            table = table.filter([cell == value for cell in table[name].to_pylist()])
         return [kind(**row) for row in table.to_pylist()]
 
 

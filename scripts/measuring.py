@@ -22,9 +22,11 @@ class Cost:
 
 
 def report(what: str, figure: object) -> None:
-    if isinstance(figure, float):
-        figure = f"{figure:.4g}" if figure < 1000 else f"{figure:,.0f}"
-    print(f"{what:<72} {figure}", flush=True)
+    print(f"{what:<72} {rounded(figure) if isinstance(figure, float) else figure}", flush=True)
+
+
+def rounded(figure: float) -> str:
+    return f"{figure:.3g}" if abs(figure) < 100 else f"{figure:,.0f}"
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:

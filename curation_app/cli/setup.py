@@ -1,5 +1,6 @@
 """Commands that make, count and copy a project."""
 
+import shlex
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,7 @@ def init(folder: Path, **sources: Any) -> None:
         )
         if dataset.manifest.vectors_fault:
             say(dataset.manifest.vectors_fault)
+        say(f"Open it with: pita --project {shlex.quote(str(folder))}")
 
 
 @click.command()

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from curation_app import colours
-from curation_app.figures.network import CANVAS, NO_DIMMING, draw_lines, sizes_of
+from curation_app.figures.network import CANVAS, draw_lines, sizes_of
 from curation_app.figures.style import as_text, figure
 from curation_app.project.groups import Overview
 from pita_core.curation.vectors import Matrix
@@ -22,7 +22,7 @@ _LABEL_ROOM = np.array([0.0075, 0.034])
 _ZOOM, _ZOOM_ABOVE = 0.17, 100  # a map of more ingredients closes in on the chosen one
 
 
-def map_of(overview: Overview, chosen: str | None) -> go.Figure:
+def map_of(overview: Overview, chosen: str | None, *, on_a_phone: bool = False) -> go.Figure:
     """Each point's `customdata` is its place."""
     position = overview.position
     names = overview.names
@@ -36,11 +36,12 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         pairs[np.argsort(~np.isin(pairs, shown).any(axis=1), kind="stable")[:_MOST_LINES]]
         for pairs in (overview.undecided, overview.approved)
     )
-    faintness = round(min(0.5, 6 / (1 + len(undecided) + 4 * len(approved)) ** 0.5), 2)
+    faintness = round(min(0.5, 11 / (1 + len(undecided) + 4 * len(approved)) ** 0.5), 2)
     thin = {"color": colours.OPEN, "width": 0.6}
+    narrowing = 2.4 if on_a_phone else 1.4 ** bool(chosen)  # a chosen group takes part of the page
     traces = [
         *_points(overview, shown.tolist()),
-        _labels(overview, extent, _LABEL_ROOM * ([1.4, 1] if chosen else 1)),
+        _labels(overview, extent, _LABEL_ROOM * [narrowing, 1]),
     ]
     if chosen in names:
         x, y = position[[names.index(chosen)]].T
@@ -57,8 +58,14 @@ def map_of(overview: Overview, chosen: str | None) -> go.Figure:
         f"{axis}axis": {"visible": False, "range": ends}
         for axis, ends in zip("xy", extent.tolist(), strict=True)
     }
-    drawn = figure(traces, 620, **CANVAS | axes)
-    draw_lines(drawn, position[undecided], "Proposed, not decided", thin, faintness)
+    drawn = figure(
+        traces,
+        620,
+        **CANVAS | axes,
+        margin={"l": 30, "r": 30, "t": 10, "b": 0},
+        modebar_orientation="v",
+    )
+    draw_lines(drawn, position[undecided], "Open", thin, faintness)
     draw_lines(drawn, position[approved], "Approved", {"color": colours.APPROVED, "width": 1.2})
     return drawn
 
@@ -85,18 +92,21 @@ def _points(overview: Overview, shown: list[int]) -> Iterator[go.Scatter]:
         else:
             colour = colours.SERIES[digest(names[members[0]].encode()) % len(colours.SERIES)]
             by_colour[colour][place] = f"{names[place]}, in {name}, a group of {len(members)}"
-    for colour, hover in by_colour.items():
+    # Ingredients on their own are paler, and lie under the groups.
+    for colour in sorted(by_colour, key=lambda colour: colour != colours.OPEN):
+        hover, is_alone = by_colour[colour], colour == colours.OPEN
         places = list(hover)
+        look = {"size": sizes[places] + (0 if is_alone else 3), "opacity": 0.5 if is_alone else 0.9}
         yield go.Scatter(
             x=overview.position[places, 0],
             y=overview.position[places, 1],
             mode="markers",
-            marker={"size": sizes[places], "color": colour, "line": {"width": 0}},
+            marker=look | {"color": colour, "line": {"width": 0}},
             hovertext=as_text(hover.values()),
             hoverinfo="text",
             customdata=places,
             showlegend=False,
-            unselected=NO_DIMMING,
+            unselected={"marker": {"opacity": look["opacity"]}},
         )
 
 

@@ -44,7 +44,7 @@ def curves_of(steps: Sequence[Step]) -> dict[str, go.Figure]:
     }
 
 
-def amounts_of(series: Mapping[str, Mapping[str, float]]) -> go.Figure:
+def amounts_of(series: Mapping[str, Mapping[str, float]], unit: str = "Grams") -> go.Figure:
     """Bars of grams by ingredient, for "Predicted" and perhaps "True"."""
     names = sorted(
         {name for grams in series.values() for name in grams},
@@ -65,7 +65,7 @@ def amounts_of(series: Mapping[str, Mapping[str, float]]) -> go.Figure:
     return figure(
         bars,
         90 + 26 * len(names),
-        xaxis={"title": {"text": "Grams"}, "showgrid": True},
+        xaxis={"title": {"text": unit}, "showgrid": True},
         yaxis=rows,
     )
 

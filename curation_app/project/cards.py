@@ -49,11 +49,10 @@ def card_of(queue: Queue, question: Question, hidden: set[Pair]) -> Card:
     else:
         one, other = described(vocabulary, first), described(vocabulary, second)
         effect = f"Approving joins {one} with {other}."
-    cosine = float(vocabulary.word_units[pair[0]] @ vocabulary.word_units[pair[1]])
     return Card(
         _side(queue, pair[0], first),
         _side(queue, pair[1], second),
-        round(cosine, 2),
+        round(vocabulary.cosine(pair), 2),
         kind,
         why,
         effect,
@@ -80,7 +79,7 @@ def _kind_and_why(queue: Queue, question: Question) -> tuple[str, str]:
     if queue.is_proposed(pair):
         return "proposed", ""
     alike = " and ".join(queue.signals.why(pair)) or "among the nearest that are left"
-    return "suggestion", f"Not above the threshold, but they are {alike}. Approving adds the pair."
+    return "suggestion", f"Below the threshold, so an approval adds it. They are {alike}."
 
 
 def _side(queue: Queue, place: int, group: set[int]) -> Side:

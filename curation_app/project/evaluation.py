@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING
 
-from curation_app.project.run import PREDICTIONS, RESULT, UPPER_BOUND, WEIGHTS, Run
+from curation_app.project.run import PREDICTIONS, RESULT, TRANSPORTS, UPPER_BOUND, WEIGHTS, Run
 from curation_app.project.topic import Topic
 from pita_core.curation.decisions import Standing
 from pita_core.errors import PitaError
@@ -17,6 +17,7 @@ from pita_core.model.settings import DEFAULT
 from pita_core.model.verdict import Comparison
 from pita_core.progress import Progress, silent
 from pita_core.recipes.dish import Dish
+from pita_core.records import read_arrays, write_arrays
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -93,11 +94,11 @@ class Evaluation(Topic):
 
     def mistakes(self, run: str | None = None) -> "Mistakes":
         """Where a run is wrong on `val`, under its own yardstick."""
-        from pita_core.model.mistakes import Mistakes
+        from pita_core.model.yardstick import Yardstick
 
         found = self._run(run)
-        yardstick = found.yardstick("val")
-        return Mistakes(yardstick, self._predicted(found, yardstick.dishes, silent))
+        dishes = found.dataset.dishes_with(split="val")
+        return self._mistakes(found, Yardstick(found.snapshot, dishes, [], "val"))
 
     def still_open(self, confusions: Sequence["Confusion"], count: int) -> list["Confusion"]:
         """The first so many that are undecided and still in different groups."""
@@ -118,7 +119,7 @@ class Evaluation(Topic):
         return kept
 
     def conclude(self, run: Run, recall: Mapping[str, Recall]) -> Scores:
-        """Store what a run reports at its end: `val` under its yardstick, and a comparison."""
+        """Store what a run reports at its end: its scores on `val`, a comparison, its mistakes."""
         self._researcher()
         yardstick = run.yardstick("val")
         scores = self._scores(run, yardstick, recall.get("val"), silent)
@@ -126,7 +127,19 @@ class Evaluation(Topic):
         write_json(run.folder / RESULT, {"scores": asdict(scores), "recall": by_split})
         with suppress(PitaError):  # a damaged earlier run must not fail this one
             self._compared(run, self._previous(run), yardstick)
+        self._mistakes(run, yardstick)
         return scores
+
+    def _mistakes(self, run: Run, yardstick: "Yardstick") -> "Mistakes":
+        from pita_core.model.mistakes import Mistakes, Transports
+
+        predicted = self._predicted(run, yardstick.dishes, silent)
+        try:
+            transports = Transports(**read_arrays(run.folder / TRANSPORTS))
+        except PitaError:  # not stored yet, or damaged
+            transports = Transports.of(yardstick, predicted)
+            write_arrays(run.folder / TRANSPORTS, vars(transports))
+        return Mistakes(yardstick, predicted, transports)
 
     def _scores(
         self, run: Run, yardstick: "Yardstick", recall: Recall | None, progress: Progress

@@ -33,6 +33,7 @@ class Link:
     b: str
     standing: Standing
     decided_by: str
+    cosine: float
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Split:
 
     reject: list[Names]
     approve: list[Names]  # these keep each of the two parts together
+    unlike: list[Names]  # those approvals whose cosine is under half the threshold
 
 
 class Groups(Topic):
@@ -159,21 +161,29 @@ class Groups(Topic):
     def preview_split(self, leaving: Sequence[str]) -> Split:
         with self._state.current() as now:
             names = now.vocabulary.names
-            plan = rulings_to_split(
+            reject, approve = rulings_to_split(
                 now.seen_by(self._who()), [now.vocabulary.place(name) for name in leaving]
             )
-            return Split(*([(names[a], names[b]) for a, b in pairs] for pairs in plan))
+            unlike = [p for p in approve if now.vocabulary.cosine(p) < now.options.threshold / 2]
+            parts = (reject, approve, unlike)
+            return Split(*([(names[a], names[b]) for a, b in pairs] for pairs in parts))
 
-    def split(self, leaving: Sequence[str], previewed: Split | None = None) -> str:
-        """Take one or more members out of their group, by rulings that one undo takes back."""
+    def split(
+        self, leaving: Sequence[str], previewed: Split | None = None, *, approve_unlike: bool = True
+    ) -> str:
+        """Take one or more members out of their group, by rulings that one undo takes back.
+
+        Without `approve_unlike`, what only unlike pairs would hold together falls apart.
+        """
         person, batch = self._researcher(), new_id()
         with self._state.current() as now:
             plan, id_of = self.preview_split(leaving), now.vocabulary.id_of
             if previewed not in (None, plan):
                 raise PitaError("The group has changed since that preview. Look at the new one.")
+            approve = [pair for pair in plan.approve if approve_unlike or pair not in plan.unlike]
             self._state.record(
                 Decision(kind, person.name, id_of(a), id_of(b), Force.RULING, batch=batch)
-                for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, plan.approve))
+                for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, approve))
                 for a, b in pairs
             )
         return batch
@@ -189,4 +199,5 @@ class Groups(Topic):
 
 def link_of(ledger: Ledger, places: tuple[int, int]) -> Link:
     pair, names = pair_of(*places), ledger.vocabulary.names
-    return Link(names[places[0]], names[places[1]], ledger.standing(pair), decided_by(ledger, pair))
+    standing, cosine = ledger.standing(pair), ledger.vocabulary.cosine(pair)
+    return Link(names[places[0]], names[places[1]], standing, decided_by(ledger, pair), cosine)

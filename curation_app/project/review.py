@@ -6,6 +6,7 @@ from itertools import islice
 from math import ceil
 
 from curation_app.project.cards import Card, card_of
+from curation_app.project.decisions import places_of
 from curation_app.project.leases import Ids
 from curation_app.project.state import State
 from curation_app.project.topic import Topic
@@ -74,6 +75,12 @@ class Review(Topic):
                 seconds_a_pair=pace_of(queue.ledger.by_person.get(person, [])[-40:]),
                 fault=now.pantry.dataset.manifest.vectors_fault,
             )
+
+    def card(self, a: str, b: str) -> Card:
+        """Any pair, as the card would show it to this person."""
+        with self._state.current() as now:
+            question = Question(places_of(now.vocabulary, (a, b)))
+            return card_of(now.queue, question, now.queue.hidden_from(self._who().name))
 
     def guidelines(self) -> str:
         with self._state.current() as now:

@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from pita_core.model.yardstick import Yardstick
 
 REQUEST, SNAPSHOT, RESULT = "run.json", "snapshot.safetensors", "result.json"
-WEIGHTS = "weights.safetensors"
-PREDICTIONS = "predictions.safetensors"
-UPPER_BOUND = "upper-bound.safetensors"
+WEIGHTS, PREDICTIONS = "weights.safetensors", "predictions.safetensors"
+UPPER_BOUND, TRANSPORTS = "upper-bound.safetensors", "transports.safetensors"
 
 
 @dataclass(frozen=True)

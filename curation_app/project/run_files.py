@@ -50,7 +50,7 @@ class RunFiles(Topic):
             )
             Path(extra, "README.md").write_text(model_card(found), encoding="utf-8")
             for file in (*(found.folder / name for name in _FILES), *Path(extra).iterdir()):
-                if file.exists():
+                if file.exists() and file.stat().st_size:
                     archive.write(file, f"{found.id}/{file.name}")
 
     def bring_home(self, source: Path | str) -> Run:

@@ -21,6 +21,7 @@ from curation_app.project.run import (
 )
 from curation_app.project.topic import Topic
 from pita_core.curation.decisions import VERDICTS, Kind, new_id
+from pita_core.curation.ledger import Ledger
 from pita_core.errors import PitaError
 from pita_core.files import write_json
 from pita_core.model.needs import check_needs
@@ -120,10 +121,15 @@ class Runs(Topic):
         shutil.rmtree(run.folder)
 
     def decisions_since(self, run: Run) -> int:
-        """Approvals, rejections and undos that the run's snapshot does not have."""
+        """Approvals and rejections that count now or counted in the run's snapshot, not both."""
         with self._state.current() as now:
-            later = list(now.ledger.rows.values())[run.request.decisions :]
-        return sum(row.kind in (*VERDICTS, Kind.UNDO, Kind.SET_ASIDE) for row in later)
+            rows, vocabulary = list(now.ledger.rows.values()), now.vocabulary
+            counting = {row.id for kind in VERDICTS for row in now.ledger.live(kind)}
+        earlier, later = rows[: run.request.decisions], rows[run.request.decisions :]
+        if not any(row.kind in (Kind.UNDO, Kind.SET_ASIDE) for row in later):
+            return sum(row.id in counting for row in later)
+        then = Ledger(vocabulary, earlier)
+        return len(counting ^ {row.id for kind in VERDICTS for row in then.live(kind)})
 
     def _begin(self, settings: Settings, own: Callable[[Run], None]) -> Run:
         person, settings = self._researcher(), self.check(settings)

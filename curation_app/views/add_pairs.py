@@ -24,11 +24,15 @@ def draw(project: Project) -> None:
         "Its substitute", names, index=None, placeholder="Type to search", key="add-second"
     )
     if first and second and first != second:
-        st.caption(f"This pair is {project.decisions.standing(first, second)} at present.")
+        card, standing = (
+            project.review.card(first, second),
+            project.decisions.standing(first, second),
+        )
+        st.markdown(plain(f"Similarity {card.cosine:.2f}. This pair is {standing}. {card.effect}"))
     st.button(
         "Add this pair",
         type="primary",
-        disabled=not (first and second),
+        disabled=not (first and second) or first == second,
         on_click=decide,
         args=(project, [(first, second)], Kind.APPROVE),
     )

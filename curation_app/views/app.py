@@ -6,8 +6,9 @@ from importlib import import_module
 
 import streamlit as st
 
+from curation_app import colours
 from curation_app.project import Project
-from curation_app.project.people import checked_name
+from curation_app.project.people import Person, checked_name
 from curation_app.views.text import plain
 from curation_app.web.gate import Gate
 
@@ -19,6 +20,9 @@ class View:
     icon: str
     for_annotators: bool = True
     is_wide: bool = True
+
+    def is_for(self, person: Person) -> bool:
+        return self.for_annotators or person.is_researcher
 
 
 VIEWS = (
@@ -34,11 +38,17 @@ VIEWS = (
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] {{ padding-block: 4.5rem 3rem; max-width: {width}; }}
 [data-stale="true"] {{ opacity: 1 !important; }}
+[class*="st-key-decide-"] button:enabled {{ color: #fff; border-color: transparent; }}
+[class*="st-key-decide-approve"] button:enabled {{ background: {colours.APPROVED}; }}
+[class*="st-key-decide-reject"] button:enabled {{ background: {colours.REJECTED}; }}
+[data-testid="stExpandSidebarButton"]::after {{ content: "Menu"; padding-right: 0.5rem; }}
 </style>"""
 
 
 def draw_app(gate: Gate) -> None:
-    st.set_page_config(page_title="PITA", page_icon="🥙", layout="wide")
+    st.set_page_config(
+        page_title="PITA", page_icon="🥙", layout="wide", initial_sidebar_state="collapsed"
+    )
     headers, cookies = st.context.headers, dict(st.context.cookies)
     name = "" if gate.signed_in(headers, cookies) else _name_given(gate, cookies)
     if name is None:
@@ -52,9 +62,9 @@ def draw_app(gate: Gate) -> None:
             icon=f":material/{view.icon}:",
             url_path=view.module,
             default=view is VIEWS[0],
+            visibility="visible" if view.is_for(person) else "hidden",
         )
         for view in VIEWS
-        if view.for_annotators or person.is_researcher
     ]
     st.navigation(pages, position="top").run()
     where = f" · {plain(str(project.folder))}" if person.is_researcher else ""
@@ -68,8 +78,11 @@ def _draw_view(view: View, project: Project) -> None:
     if st.session_state.get("view") != view.module:
         st.session_state["view"] = view.module
         st.session_state.pop("feedback", None)
-    st.html(_STYLE.format(width="90rem" if view.is_wide else "62rem"))
-    import_module(f"curation_app.views.{view.module}").draw(project)
+    st.html(_STYLE.format(colours=colours, width="90rem" if view.is_wide else "62rem"))
+    if view.is_for(project.who()):
+        import_module(f"curation_app.views.{view.module}").draw(project)
+    else:
+        st.info(f"{view.title} is for researchers, and you are signed in as an annotator.")
 
 
 def _name_given(gate: Gate, cookies: dict[str, str]) -> str | None:

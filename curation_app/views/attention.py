@@ -4,7 +4,6 @@ import streamlit as st
 
 from curation_app.project import Project
 from curation_app.project.groups import Attention
-from curation_app.views.group_map import open_group
 from curation_app.views.pair_panel import decide
 from curation_app.views.text import plain
 from pita_core.curation.decisions import Force, Kind
@@ -13,14 +12,32 @@ from pita_core.curation.decisions import Force, Kind
 def draw_attention(project: Project, concerns: list[Attention]) -> None:
     if not concerns:
         st.info(
-            "Nothing to look at: no rejected pair lies inside a group, and no lone approval "
-            "holds two unlike halves together."
+            "Nothing to look at: no rejected pair lies inside a group, and no unchecked "
+            "approval stands out as a likely slip."
         )
     for concern in concerns:
-        with st.container(border=True):
-            _describe(concern)
-            with st.container(horizontal=True):
-                _buttons(project, concern)
+        draw_concern(project, concern, with_link=True)
+
+
+def draw_concern(project: Project, concern: Attention, *, with_link: bool = False) -> None:
+    with st.container(border=True):
+        _describe(concern)
+        with st.container(horizontal=True):
+            if project.who().is_researcher:
+                _rulings(project, concern)
+            if with_link:
+                member = concern.approvals[0].a
+                st.button(
+                    "Open the group",
+                    type="tertiary",
+                    key=f"see {concern}",
+                    on_click=open_group,
+                    args=[member],
+                )
+
+
+def open_group(ingredient: str) -> None:
+    st.session_state.update({"chosen": ingredient, "groups-tab": "Map"})
 
 
 def _describe(concern: Attention) -> None:
@@ -39,21 +56,16 @@ def _describe(concern: Attention) -> None:
     st.text("\n".join(f"{k.a} with {k.b}, by {k.decided_by}" for k in concern.approvals[:10]))
 
 
-def _buttons(project: Project, concern: Attention) -> None:
+def _rulings(project: Project, concern: Attention) -> None:
     pairs, rejected = [(link.a, link.b) for link in concern.approvals], concern.rejected
-    key = f"{pairs} {rejected}"
-    if project.who().is_researcher:
-        kept = [(rejected.a, rejected.b)] if rejected else pairs
-        for label, ruled, kind in (
-            ("Part them", pairs, Kind.REJECT),
-            ("They belong together", kept, Kind.APPROVE),
-        ):
-            st.button(
-                label,
-                key=f"{kind} {key}",
-                on_click=decide,
-                args=(project, ruled, kind, Force.RULING),
-            )
-    st.button(
-        "Open the group", type="tertiary", key=f"see {key}", on_click=open_group, args=[pairs[0][0]]
-    )
+    kept = [(rejected.a, rejected.b)] if rejected else pairs
+    for label, ruled, kind in (
+        ("Part them", pairs, Kind.REJECT),
+        ("They belong together", kept, Kind.APPROVE),
+    ):
+        st.button(
+            label,
+            key=f"decide-{kind} {concern}",
+            on_click=decide,
+            args=(project, ruled, kind, Force.RULING),
+        )

@@ -55,7 +55,7 @@ def _import(project: Project, kind: str, path: Path) -> None:
     except PitaError as error:
         st.error(plain(str(error)))
         return
-    st.success(done)
+    st.info(done)
     for heading, lines in (
         ("Unknown names, left out", unknown),
         ("Clashes with standing decisions", clashes),

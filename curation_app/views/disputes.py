@@ -7,7 +7,7 @@ from curation_app.project.team import Dispute
 from curation_app.views.live import follow
 from curation_app.views.pair_panel import decision_buttons, show_history
 from curation_app.views.text import plain
-from pita_core.curation.decisions import Force
+from pita_core.curation.decisions import Force, Kind
 
 _DISPUTES_SHOWN = 15
 
@@ -39,6 +39,6 @@ def _dispute(project: Project, dispute: Dispute) -> None:
                     f"{check.decided_by} rejected those."
                 )
             )
-        show_history(dispute.history)
+        show_history([e for e in dispute.history if e.counts and e.kind is not Kind.SKIP])
         with st.container(horizontal=True):
             decision_buttons(project, [(dispute.a, dispute.b)], "dispute", Force.RULING)

@@ -31,8 +31,10 @@ def show_feedback(project: Project) -> None:
     """What the last action on this page did. It keeps its place, so that nothing below moves."""
     message, target, failed = st.session_state.get("feedback", ("", None, False))
     with st.container(horizontal=True, vertical_alignment="center", key="feedback-row"):
-        if message:
-            (st.error if failed else st.success)(plain(message))
+        if failed:
+            st.error(plain(message))
+        elif message:  # not in green, which means approved
+            st.info(plain(message), icon=":material/done:")
         if target:
             st.button(
                 "Undo",

@@ -4,14 +4,15 @@ import streamlit as st
 
 from curation_app.figures.group_map import map_of
 from curation_app.project import Project
-from curation_app.project.groups import Overview
+from curation_app.project.groups import Attention, Overview
 from curation_app.project.imports import EXAMPLE
+from curation_app.views.attention import open_group
 from curation_app.views.feedback import act
 from curation_app.views.group_panel import draw_group
 from curation_app.views.text import plain
 
 
-def draw_map(project: Project, overview: Overview) -> None:
+def draw_map(project: Project, overview: Overview, concerns: list[Attention]) -> None:
     def clicked() -> None:
         for point in st.session_state["map"].selection.points:
             if "customdata" in point:
@@ -20,7 +21,7 @@ def draw_map(project: Project, overview: Overview) -> None:
     chosen = st.session_state.get("chosen")
     left, right = st.columns([1, 1] if chosen else [2, 1], gap="large")
     left.plotly_chart(
-        map_of(overview, chosen),
+        map_of(overview, chosen, on_a_phone="Mobi" in st.context.headers.get("user-agent", "")),
         key="map",
         on_select=clicked,
         selection_mode="points",
@@ -38,13 +39,9 @@ def draw_map(project: Project, overview: Overview) -> None:
             key="chosen",
         )
         if chosen:
-            draw_group(project, overview, chosen)
+            draw_group(project, overview, chosen, concerns)
         else:
             _introduction(project, overview)
-
-
-def open_group(ingredient: str) -> None:
-    st.session_state.update({"chosen": ingredient, "groups-tab": "Map"})
 
 
 def _introduction(project: Project, overview: Overview) -> None:

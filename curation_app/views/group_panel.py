@@ -1,23 +1,30 @@
 """One group: its graph, why two members are together, and changing it."""
 
+from functools import partial
+
 import streamlit as st
 
 from curation_app.figures.group_graph import graph_of
 from curation_app.project import Project
 from curation_app.project.decisions import Names
-from curation_app.project.groups import Group, Overview
+from curation_app.project.groups import Attention, Group, Overview
+from curation_app.views.attention import draw_concern
 from curation_app.views.feedback import act
-from curation_app.views.pair_panel import decision_buttons, show_history
+from curation_app.views.pair_panel import coloured, decision_buttons, show_history
 from curation_app.views.text import plain
-from pita_core.curation.decisions import Force
+from pita_core.curation.decisions import Force, Kind
 
 
-def draw_group(project: Project, overview: Overview, chosen: str) -> None:
+def draw_group(
+    project: Project, overview: Overview, chosen: str, concerns: list[Attention]
+) -> None:
     group = project.groups.of(chosen)
     if len(group.members) == 1:
         st.info(f"{plain(chosen)} is in no group yet. Add pairs suggests partners for it.")
         return
     st.subheader(f"{plain(group.name)} · {len(group.members)}", anchor=False)
+    for concern in [c for c in concerns if c.approvals[0].a in group.members][:1]:
+        draw_concern(project, concern)
     links = project.groups.links(chosen)
 
     def clicked() -> None:
@@ -59,13 +66,12 @@ def draw_group(project: Project, overview: Overview, chosen: str) -> None:
 
 
 def _link(project: Project, pair: Names) -> None:
-    force = Force.RULING if project.who().is_researcher else Force.OPINION
     with st.container(border=True):
         standing = project.decisions.standing(*pair)
         st.markdown(f"**{plain(pair[0])}** with **{plain(pair[1])}** is {standing}")
         show_history(project.decisions.history(*pair))
         with st.container(horizontal=True):
-            decision_buttons(project, [pair], "link", force)
+            decision_buttons(project, [pair], "link", _force(project))
 
 
 def _why(project: Project, group: Group, chosen: str) -> None:
@@ -76,13 +82,13 @@ def _why(project: Project, group: Group, chosen: str) -> None:
         placeholder="Another member",
         key=f"why {chosen}",
     )
-    if other:
-        st.text(
-            "\n".join(
-                f"{link.a} → {link.b}, approved by {link.decided_by}"
-                for link in project.groups.chain(chosen, other)
-            )
+    for link in project.groups.chain(chosen, other) if other else ():
+        left, right = st.columns([5, 2], vertical_alignment="center")
+        left.text(
+            f"{link.a} → {link.b}, approved by {link.decided_by}, similarity {link.cosine:.2f}"
         )
+        with right:
+            decision_buttons(project, [(link.a, link.b)], "why", _force(project), [Kind.REJECT])
 
 
 def _split(project: Project, group: Group, chosen: str) -> None:
@@ -94,17 +100,30 @@ def _split(project: Project, group: Group, chosen: str) -> None:
         return
     plan = project.groups.preview_split(leaving)
     st.caption(f"That leaves {len(group.members) - len(leaving)} together, by these rulings:")
-    st.text(
-        "\n".join(
-            f"{verb} {a} with {b}"
-            for verb, pairs in (("Reject", plan.reject), ("Approve", plan.approve))
-            for a, b in pairs[:30]
-        )
-    )
+    for kind, pairs in ((Kind.REJECT, plan.reject), (Kind.APPROVE, plan.approve)):
+        if pairs:
+            lines = (
+                f"{coloured(kind, kind.capitalize())} {plain(f'{a} with {b}')}"
+                for a, b in pairs[:30]
+            )
+            st.markdown("  \n".join(lines))
     done = f"{', '.join(leaving[:5])} {'is' if len(leaving) == 1 else 'are'} out of the group."
-    st.button(
-        "Remove it" if len(leaving) == 1 else "Split the group",
-        type="primary",
-        on_click=act,
-        args=(lambda: project.groups.split(leaving, plan), done),
-    )
+    label = "Remove it" if len(leaving) == 1 else "Split the group"
+    if plan.unlike:
+        a, b = plan.unlike[0]
+        st.warning(
+            f"{plain(a)} and {plain(b)} are not alike, so this may be two groups. Take out all "
+            "members of one of them, or let them part."
+        )
+    with st.container(horizontal=True):
+        split = partial(project.groups.split, leaving, plan)
+        st.button(
+            label, type="secondary" if plan.unlike else "primary", on_click=act, args=(split, done)
+        )
+        if plan.unlike:
+            apart = partial(split, approve_unlike=False)
+            st.button(f"{label}, and let them part", on_click=act, args=(apart, done))
+
+
+def _force(project: Project) -> Force:
+    return Force.RULING if project.who().is_researcher else Force.OPINION

@@ -38,11 +38,11 @@ def draw(project: Project) -> None:
         )
         st.metric("Groups", f"{len(sizes):,}", width=110)
         st.metric("Ingredients in a group", f"{sum(sizes):,} of {len(overview.names):,}", width=230)
-        st.metric("Largest group", f"{max(sizes, default=1):,}", width=110)
+        st.metric("Largest group", f"{max(sizes):,}" if sizes else "–", width=110)
         st.metric("Need attention", len(attention), width=110)
     show_feedback(project)
     sections: dict[str, Callable[[Project], None]] = {
-        "Map": partial(draw_map, overview=overview),
+        "Map": partial(draw_map, overview=overview, concerns=attention),
         "Needs attention": partial(draw_attention, concerns=attention),
         "Matrix": lambda _: draw_matrix(overview),
         "Snapshots": draw_snapshots,

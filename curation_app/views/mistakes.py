@@ -1,5 +1,6 @@
 """Where a run is wrong: dish by dish, by ingredient, and the pairs that it confuses."""
 
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,7 @@ def draw_dishes(project: Project, run: Run) -> None:
         except BadPhoto as error:
             columns[0].caption(plain(str(error)))
     columns[-2].plotly_chart(
-        amounts_of({"True": dish.true, "Predicted": dish.predicted}),
+        amounts_of({"True": dish.true, "Predicted": dish.predicted}, "Grams per 1000 g"),
         config={"displayModeBar": False},
     )
     columns[-1].caption(
@@ -102,23 +103,27 @@ def draw_confusions(project: Project, run: Run) -> None:
         return
     st.write(
         "The undecided pairs between which the model moves most mass on val. A few may be "
-        "substitutes that the groups lack."
+        "substitutes that the groups lack. Select those, or send them all."
     )
-    send = partial(
-        project.decisions.suggest,
-        [(c.a, c.b) for c in confusions],
-        "The model often takes one of these for the other. Approving adds the pair.",
-    )
-    st.button(
-        f"Send these {len(confusions)} to Review",
-        type="primary",
-        on_click=act,
-        args=(send, "They come next under Review, as suggestions."),
-    )
-    st.dataframe(
-        [vars(confusion) for confusion in confusions],
+    above = st.container()
+    table = st.dataframe(
+        [asdict(confusion) for confusion in confusions],
         column_config=_PAIRS,
         hide_index=True,
         height="content",
         width=760,
+        on_select="rerun",
+        key=f"confused {hash(tuple(confusions))}",  # a selection belongs to one list
+    )
+    chosen = [confusions[i] for i in table.selection.rows] or confusions
+    send = partial(
+        project.decisions.suggest,
+        [(c.a, c.b) for c in chosen],
+        "The model often takes one of these for the other.",
+    )
+    above.button(
+        f"Send {'this one' if len(chosen) == 1 else f'these {len(chosen)}'} to Review",
+        type="primary",
+        on_click=act,
+        args=(send, "They come next under Review, as suggestions."),
     )

@@ -8,8 +8,11 @@ from curation_app.clock import when
 from curation_app.project import Project
 from curation_app.project.decisions import Entry, Names
 from curation_app.views.feedback import act
-from pita_core.curation.decisions import Force, Kind, Standing
+from curation_app.views.text import plain
+from pita_core.curation.decisions import VERDICTS, Force, Kind, Standing
 
+_ICONS = {Kind.APPROVE: "check", Kind.REJECT: "close"}
+_COLOURS = {Kind.APPROVE: "green", Kind.REJECT: "red"}
 _VERBS = {Force.RULING: "Rule", Force.GOLD: "Gold"}
 _PAST = {Kind.APPROVE: Standing.APPROVED, Kind.REJECT: Standing.REJECTED}
 
@@ -27,24 +30,40 @@ def decide(
         st.session_state["feedback"] = (message, target, False)
 
 
-def decision_buttons(project: Project, pairs: Sequence[Names], key: str, force: Force) -> None:
-    """The pairs are part of each button's key, so a click cannot land on others."""
-    for kind, icon in ((Kind.APPROVE, "check"), (Kind.REJECT, "close")):
+def decision_buttons(
+    project: Project,
+    pairs: Sequence[Names],
+    key: str,
+    force: Force,
+    kinds: Sequence[Kind] = VERDICTS,
+) -> None:
+    """The pairs are part of each button's key, so a click cannot land on others.
+
+    The page's style colours a button by the start of its key.
+    """
+    for kind in kinds:
         st.button(
             kind.capitalize() if force is Force.OPINION else f"{_VERBS[force]}: {kind}",
-            icon=f":material/{icon}:",
-            key=f"{key} {kind} {hash(tuple(pairs))}",
+            icon=f":material/{_ICONS[kind]}:",
+            key=f"decide-{kind} {key} {hash(tuple(pairs))}",
             disabled=not pairs,
             on_click=decide,
             args=(project, pairs, kind, force),
         )
 
 
+def coloured(kind: Kind, text: str) -> str:
+    return f":{_COLOURS[kind]}[**{plain(text)}**]" if kind in _COLOURS else plain(text)
+
+
 def show_history(history: Sequence[Entry]) -> None:
     lines = []
     for entry in history:
-        force = "" if entry.force is Force.OPINION else f" ({entry.force})"
+        said = entry.kind + ("" if entry.force is Force.OPINION else f" ({entry.force})")
         text = f": {entry.text}" if entry.text else ""
-        gone = "" if entry.counts else " · taken back or set aside"
-        lines.append(f"{when(entry.at)} · {entry.annotator} · {entry.kind}{force}{text}{gone}")
-    st.text("\n".join(lines) or "Nobody has decided this pair yet.")
+        if entry.counts:
+            line = f"{plain(entry.annotator)} · {coloured(entry.kind, said)}{plain(text)}"
+        else:
+            line = f":gray[{plain(f'{entry.annotator} · {said}{text} · taken back or set aside')}]"
+        lines.append(f":gray[{plain(when(entry.at))}] · {line}")
+    st.markdown("  \n".join(lines) or "Nobody has decided this pair yet.")

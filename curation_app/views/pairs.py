@@ -19,9 +19,9 @@ _FORCES = {Force.OPINION: "My opinion", Force.RULING: "A ruling", Force.GOLD: "A
 _COLUMNS: dict[str, Any] = {
     "a": "Ingredient",
     "b": "Other ingredient",
+    "standing": "Standing",
     "cosine": st.column_config.NumberColumn("Similarity", format="%.2f"),
     "proposed": st.column_config.CheckboxColumn("Proposed"),
-    "standing": "Standing",
     "same_group": st.column_config.CheckboxColumn("In one group"),
     "decided_by": "Decided by",
 }

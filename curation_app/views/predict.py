@@ -39,9 +39,8 @@ def draw(project: Project) -> None:
         return
     files, total = _photos_and_weight()
     encoder = ENCODERS[run.request.settings.encoder]
-    st.caption(
-        f"Model: {plain(run.title)}. The first prediction downloads the image encoder, {encoder}."
-    )
+    download = f" The first prediction downloads the image encoder, {encoder}."
+    st.caption(f"Model: {plain(run.title)}.{'' if bytes_downloaded(encoder) else download}")
     if len(files) > _MOST_PHOTOS:
         st.warning(f"Only the first {_MOST_PHOTOS} are shown. `pita predict` takes any number.")
     rows: list[tuple[object, ...]] = []

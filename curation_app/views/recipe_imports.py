@@ -7,10 +7,12 @@ import streamlit as st
 
 from curation_app.jobs import Job, Status
 from curation_app.project import Project, Sources
+from curation_app.project.data import safe_name
 from curation_app.views.feedback import act
 from curation_app.views.live import show_step
 from curation_app.views.text import plain
 from pita_core.errors import PitaError
+from pita_core.recipes.photos import ENDINGS
 from pita_core.recipes.report import Report
 
 
@@ -23,7 +25,7 @@ def draw_recipe_imports(project: Project) -> None:
         if outcome and outcome.status is Status.FAILED:
             st.error(f"The import failed, and the project is as it was. {plain(outcome.reason)}")
         elif outcome and outcome.status is Status.FINISHED:
-            st.success(f"The last import finished in {outcome.seconds:.0f} s.")
+            st.info(f"The last import finished in {outcome.seconds:.0f} s. Its report is below.")
         _add_recipes(project)
         with st.container(horizontal=True, vertical_alignment="center"):
             retrain = partial(project.data.start_adding, Sources(), retrain_vectors=True)
@@ -57,9 +59,11 @@ def _add_recipes(project: Project) -> None:
         if given["uploads"] and recipes:
             raise PitaError("Upload the recipes or name their path, not both.")
         if given["uploads"]:
-            recipes = project.data.keep_upload(
-                {file.name: file.getvalue() for file in given["uploads"]}
-            )
+            files = {safe_name(file.name): file.getvalue() for file in given["uploads"]}
+            recipes = project.data.keep_upload(files)
+            tables = [name for name in files if not name.lower().endswith(ENDINGS)]
+            if len(tables) == 1:
+                recipes /= tables[0]  # so that the report has its name
         if not recipes:
             raise PitaError("Upload a file of recipes, or name its path.")
         project.data.start_adding(Sources(recipes=recipes, photos=photos))
@@ -95,6 +99,7 @@ def _report(report: Report) -> None:
     counts = report.counts | {what: kind.count for what, kind in report.findings.items()}
     st.dataframe(
         [{"Count": count, "Of": what} for what, count in counts.items()],
+        column_config={"Count": st.column_config.NumberColumn(format="localized")},
         hide_index=True,
         width="content",
         height="content",

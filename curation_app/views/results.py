@@ -29,9 +29,11 @@ def draw_results(project: Project, run: Run) -> None:
     st.caption(
         plain(
             f"Started {when(request.at)} by {request.by} · {run.outcome().seconds:.0f} s on "
-            f"{run.device()} · decisions since: {since:,}"
+            f"{run.device()}"
         )
     )
+    if since:
+        st.warning(f"Decisions made or taken back since this run: {since:,}. Retrain to use them.")
     scores = run.scores()
     with st.container(horizontal=True):
         for heading, (name, value) in zip(HEADINGS, vars(scores.metrics).items(), strict=True):
@@ -93,8 +95,9 @@ def _comparison(comparison: Comparison, key: str) -> None:
         border="horizontal",
     )
     st.caption(
-        f"{notes[-1]} Merging groups improves every figure with no change to the model, so all "
-        "rows are scored with this run's groups."
+        f"{notes[-1]} Dishes whose amounts are mostly guessed are left out. Merging groups "
+        "improves every figure with no change to the model, so all rows are scored with this "
+        "run's groups."
     )
     with st.container(horizontal=True):
         for ending, label in (("csv", "CSV"), ("md", "Markdown"), ("tex", "LaTeX")):

@@ -17,10 +17,10 @@ from pita_core.curation.agreement import Work
 _PEOPLE: dict[str, Any] = {
     "name": "Person",
     "answered": "Pairs answered",
-    "approval_rate": st.column_config.NumberColumn("Approves", format="percent"),
+    "approval_rate": st.column_config.NumberColumn("Approves", format="percent", step=0.01),
     "seconds_a_pair": st.column_config.NumberColumn("Seconds a pair", format="%.1f"),
     "gold_answered": "Gold pairs answered",
-    "gold_accuracy": st.column_config.NumberColumn("Right on gold", format="percent"),
+    "gold_accuracy": st.column_config.NumberColumn("Right on gold", format="percent", step=0.01),
     "set_aside": "Set aside",
 }
 _KAPPAS: dict[str, Any] = {

@@ -36,9 +36,9 @@ def draw(project: Project) -> None:
             "No run yet. The button freezes today's groups, trains the photo-to-amounts model "
             "against them, and scores it on the val dishes."
         )
-    elif not finished:
+    elif not finished and not running:
         _history(project, runs)
-    else:
+    elif finished:
         # The key changes when a run ends, so that the newest comes on screen.
         chosen = st.selectbox(
             "Run on screen",
@@ -108,11 +108,11 @@ def _start(project: Project, is_running: bool) -> None:
 def _progress(project: Project, run: Run) -> None:
     if run.outcome().status is not Status.RUNNING:
         st.rerun()
-    steps = run.steps()
+    steps, device = run.steps(), run.device() or "being chosen"
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"**{plain(run.title)}** is running · Device: {plain(run.device() or '…')}",
+                f"**{plain(run.title)}** is running · Device: {plain(device)}",
                 width="stretch",
             )
             st.button("Cancel", on_click=act, args=[project.runs.cancel])
@@ -137,13 +137,21 @@ def _history(project: Project, runs: list[Run]) -> None:
         for run in runs
     ]
     st.dataframe(rows, hide_index=True)
-    st.caption(
-        "Each run has a yardstick of its own, so their figures are not listed together. Compare "
-        "two under Results."
-    )
+    if sum(run.is_finished for run in runs) > 1:
+        st.caption(
+            "Each run has a yardstick of its own, so their figures are not listed together. "
+            "Compare two under Results."
+        )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by_id = {run.id: run for run in runs}
-        run = by_id[st.selectbox("Run", list(by_id), key="history-run", width=240)]
+        run = by_id[
+            st.selectbox(
+                "Run to download, delete or read the log of",
+                list(by_id),
+                key="history-run",
+                width=300,
+            )
+        ]
         if run.is_finished:
             download_button(
                 f"run-{run.id}.zip",

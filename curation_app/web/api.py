@@ -14,7 +14,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from curation_app.project import Project
-from curation_app.web.gate import CARD_ROUTES, Gate, NotSignedIn
+from curation_app.web.gate import CARD_ROUTES, Gate, error_status
 from pita_core.curation.decisions import Decision, Kind
 from pita_core.errors import PitaError
 
@@ -77,7 +77,7 @@ def _endpoint(gate: Gate, handle: Handler) -> Callable[[Request], Awaitable[Resp
                 )
             answer = handle(gate.project.acting_as(lambda: person), json.loads(content))
         except PitaError as error:
-            return PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 503)
+            return PlainTextResponse(str(error), error_status(error))
         except _MALFORMED:
             return PlainTextResponse("The server could not read the request.", 400)
         return Response(json.dumps(answer, default=vars), media_type="application/json")

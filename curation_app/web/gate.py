@@ -4,14 +4,7 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
-
-from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
+from urllib.parse import unquote
 
 from curation_app.project import Project
 from curation_app.project.people import Person, checked_name
@@ -19,7 +12,6 @@ from pita_core.errors import PitaError
 
 SIGN_IN = "/signin"
 CARD_ROUTES = ("/api/decisions", "/api/deal")  # they ask the gate themselves
-_YEAR = 365 * 24 * 3600
 _PROXY_HEADERS = (
     "forwarded",
     "via",
@@ -28,7 +20,6 @@ _PROXY_HEADERS = (
     "cf-connecting-ip",
     "true-client-ip",
 )
-_OPEN_PATHS = ("/static/", "/_stcore/health", "/favicon")  # Streamlit's own files
 _ASK_FOR_A_LINK = (
     "This PITA project needs you to sign in. Open your personal link, or ask a researcher for a "
     "new one. On the server, `pita invite NAME --role researcher` prints one."
@@ -37,6 +28,10 @@ _ASK_FOR_A_LINK = (
 
 class NotSignedIn(PitaError):
     pass
+
+
+def error_status(error: PitaError) -> int:
+    return 401 if isinstance(error, NotSignedIn) else 503
 
 
 def is_loopback(host: str) -> bool:
@@ -82,66 +77,3 @@ class Gate:
         named = re.sub(r":\d+$", "", headers.get("host", "")).strip("[]")
         is_forwarded = any(header.lower().startswith(_PROXY_HEADERS) for header in headers)
         return is_loopback(self.host) and is_loopback(named) and not is_forwarded
-
-
-class GateMiddleware:
-    def __init__(self, app: ASGIApp, gate: Gate) -> None:
-        self._app, self._gate = app, gate
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"].startswith(_OPEN_PATHS):
-            return await self._app(scope, receive, send)
-        request = HTTPConnection(scope)
-        try:
-            stop = _if_from_another_site(request)
-            if not stop and scope["path"] not in CARD_ROUTES:
-                stop = await run_in_threadpool(self._stop, request)
-        except PitaError as error:
-            stop = PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 503)
-        if stop:
-            return await (stop if scope["type"] == "http" else WebSocketClose(1008))(
-                scope, receive, send
-            )
-
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers["x-frame-options"] = "SAMEORIGIN"
-                if name := request.query_params.get("annotator", "")[:200]:
-                    headers.append(
-                        "set-cookie",
-                        f"{self._gate.name_cookie}={quote(name, safe='')}; Max-Age={_YEAR}; "
-                        "Path=/; SameSite=Lax",
-                    )
-            await send(message)
-
-        return await self._app(scope, receive, send_with_headers)
-
-    def _stop(self, request: HTTPConnection) -> Response | None:
-        """The response, if the request goes no further."""
-        if request.url.path != SIGN_IN:
-            self._gate.signed_in(request.headers, request.cookies)
-            return None
-        secret = request.query_params.get("key", "")
-        if not self._gate.project.invitations.look_up(secret)[1]:
-            raise NotSignedIn(
-                "This link does not work, or has been revoked. Ask a researcher for a new one."
-            )
-        # The redirect takes the secret out of the address bar.
-        response = RedirectResponse(
-            "/", 303, headers={"cache-control": "no-store", "referrer-policy": "no-referrer"}
-        )
-        is_tls = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-        response.set_cookie(
-            self._gate.key_cookie, secret, max_age=_YEAR, httponly=True, secure=is_tls
-        )
-        return response
-
-
-def _if_from_another_site(request: HTTPConnection) -> Response | None:
-    origin = request.headers.get("origin")
-    own = (request.headers.get("host"), request.headers.get("x-forwarded-host"))
-    if origin and origin.partition("://")[2] not in own:
-        why = "PITA answers only its own pages. A proxy must pass the Host header on."
-        return PlainTextResponse(why, 403)
-    return None

@@ -18,10 +18,17 @@ from curation_app.project import Project
 from curation_app.views.app import draw_app
 from curation_app.views.feedback import show_error
 from curation_app.web.api import routes
-from curation_app.web.gate import Gate, GateMiddleware
+from curation_app.web.gate import Gate
+from curation_app.web.middleware import GateMiddleware
 from pita_core.errors import PitaError
 
 _FIRST_PAIR_SECONDS = 3
+_LOADED_AHEAD = (
+    "curation_app.views.groups",
+    "curation_app.views.train",
+    "pita_core.model.mistakes",
+    "sklearn.metrics",
+)
 _CONFIG = {
     "server.headless": True,
     "server.baseUrlPath": "",
@@ -62,7 +69,10 @@ def _run(gate: Gate, port: int, ready: Callable[[], None]) -> None:
         gate.project.close()
 
     def entry() -> None:
-        draw_app(gate)
+        try:
+            draw_app(gate)
+        except PitaError as error:  # or Streamlit would print its traceback in the terminal
+            show_error(error)
 
     # A commit should not wait long for the interpreter behind a page that is being drawn.
     sys.setswitchinterval(0.001)
@@ -82,7 +92,7 @@ def _warm_up(project: Project) -> None:
         project.groups.attention()
     threadpool_limits(1, "blas")  # what follows is small, and idle threads would spin
     time.sleep(_FIRST_PAIR_SECONDS)
-    for module in ("curation_app.views.groups", "sklearn.metrics"):
+    for module in _LOADED_AHEAD:
         import_module(module)  # or the first visit to another page would wait for it
 
 

@@ -150,10 +150,11 @@ def read_log(path: Path, known: Known) -> list[Decision]:
     imported = {spelling_of(i.name): i.id for i in known.vocabulary.imported}
     rows = []
     for number, row in read_texts(path, LOG_COLUMNS, required=["id", "at", "annotator", "kind"]):
+        row = {name: cell if name == "text" else cell.strip() for name, cell in row.items()}
         try:
-            kind = Kind(row["kind"].strip().lower())
-            force = Force(row["force"].strip().lower() or Force.OPINION)
-            at = float(row["at"])
+            kind = Kind(row["kind"].lower())
+            force = Force(row["force"].lower() or Force.OPINION)
+            at = float(row["at"].replace(",", "."))
             needed = 2 if kind in ABOUT_A_PAIR else int(kind in (Kind.FLAG, Kind.NAME))
             names = [row["a"], row["b"]][:needed]
             if not (row["id"] and row["annotator"] and all(names) and math.isfinite(at)):

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 from pita_core.curation.decisions import Standing
+from pita_core.curation.doubts import Doubt
 from pita_core.curation.ledger import Ledger
 from pita_core.curation.pairs import Pair, pair_of
 from pita_core.curation.queue import Queue
@@ -17,6 +18,8 @@ from pita_core.errors import PitaError
 MOST_CONCERNS = 8
 _LARGE_HALF = 3
 _UNLIKE = 0.5  # the halves' chance of an approval is below this
+_LIKELY_SLIP = 0.5
+_UNRELATED = 0.1  # a cosine; it tells even where nearly every answer so far was an approval
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,7 @@ def concerns_of(queue: Queue) -> list[Concern]:
                 )
             else:
                 tangled.append(rejected)
-        unchecked += [
-            d for d in doubts.unconfirmed() if d.halves[0] >= _LARGE_HALF and d.chance < _UNLIKE
-        ]
+        unchecked += [d for d in doubts.unconfirmed() if _is_suspect(d, queue.ledger)]
     for rejected in tangled[: max(0, MOST_CONCERNS - len(parted))]:
         concern = _fewest_to_part(queue.ledger, rejected)
         parted.setdefault(tuple(concern.approvals), concern)
@@ -54,6 +55,16 @@ def concerns_of(queue: Queue) -> list[Concern]:
         *worst,
         *(Concern([d.pair], d.halves, None) for d in unchecked if (d.pair,) not in parted),
     ][:MOST_CONCERNS]
+
+
+def _is_suspect(doubt: Doubt, ledger: Ledger) -> bool:
+    """Unlike halves that are large, or so unlike that a slip is the likelier reading."""
+    cosine = ledger.vocabulary.cosine(doubt.pair)  # exactly 0 where one has no vector
+    return (
+        (doubt.halves[0] >= _LARGE_HALF and doubt.chance < _UNLIKE)
+        or doubt.slip > _LIKELY_SLIP
+        or 0 != cosine < _UNRELATED
+    )
 
 
 def _fewest_to_part(ledger: Ledger, rejected: Pair) -> Concern:

@@ -104,6 +104,9 @@ class Vocabulary:
             None if first is None or second is None or first == second else pair_of(first, second)
         )
 
+    def cosine(self, pair: Pair) -> float:
+        return float(self.word_units[pair[0]] @ self.word_units[pair[1]])
+
     def merged_at(self, pair: Pair) -> float:
         if not self._merged_at:
             return 0.0

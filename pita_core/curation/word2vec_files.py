@@ -26,6 +26,8 @@ def read_word2vec(path: Path, ingredients: Sequence[Ingredient]) -> WordVectors:
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             first = file.readline(100)
+        if not first:
+            raise PitaError(f"{path.name} is empty.")
         if first.startswith(b"\x80"):
             raise PitaError(
                 f"{path.name} is a pickle, which can run code, so PITA does not load it. "

@@ -1,15 +1,14 @@
 """Where a model is wrong: by dish, by ingredient, and by the pairs that it confuses."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pita_core.curation.pairs import Pair, pair_of
 from pita_core.model.amounts import regrouped, row_of
-from pita_core.model.transport import transport
+from pita_core.model.transport import Floats, transport
 from pita_core.model.yardstick import Yardstick, under
 
 
@@ -43,7 +42,7 @@ class ErrorRow:
     error: float  # mean absolute grams per 1000 g, over the dishes that have it or were said to
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Confusion:
     a: str
     b: str
@@ -51,42 +50,66 @@ class Confusion:
     dishes: int
 
 
+@dataclass(frozen=True)
+class Transports:
+    """Each dish's scores, and all flows of their optimal plans. A run stores them for the pages."""
+
+    cvg: Floats  # (dishes,)
+    iou: Floats
+    emd: Floats
+    places: NDArray[np.int32]  # (flows, 3): the dish, the predicted ingredient and the true one
+    grams: Floats  # (flows,)
+    distance: Floats
+
+    @classmethod
+    def of(cls, yardstick: Yardstick, by_id: csr_array) -> "Transports":
+        predicted, distances = under(yardstick.snapshot, by_id), yardstick.snapshot.distances
+        flows = [np.empty((0, 5))]
+        for row in np.flatnonzero(np.diff(predicted.indptr)).tolist():
+            sources, given = row_of(predicted, row)
+            targets, needed = row_of(yardstick.true, row)
+            costs = distances.block(sources, targets)
+            plan = transport(given, needed, costs).plan
+            i, j = (plan > 1e-6).nonzero()
+            columns = (np.full(len(i), row), sources[i], targets[j], plan[i, j], costs[i, j])
+            flows.append(np.array(columns).T)
+        table, scores = np.concatenate(flows), yardstick.per_dish(by_id)
+        return cls(scores.cvg, scores.iou, scores.emd, table[:, :3].astype(np.int32), *table.T[3:])
+
+
 class Mistakes:
-    def __init__(self, yardstick: Yardstick, by_id: csr_array) -> None:
+    def __init__(self, yardstick: Yardstick, by_id: csr_array, transports: Transports) -> None:
         self._yardstick, self._snapshot = yardstick, yardstick.snapshot
-        self._predicted = under(yardstick.snapshot, by_id)
-        self._scores = yardstick.per_dish(by_id)
-        self._best_first = np.argsort(self._scores.emd, kind="stable")
+        self._predicted, self._solved = under(yardstick.snapshot, by_id), transports
+        self._best_first = np.argsort(transports.emd, kind="stable")
 
     def __len__(self) -> int:
         return len(self._best_first)
 
     def dish(self, rank: int) -> DishView:
         """The dish with the `rank`-th lowest EMD, from 0."""
-        row, names, scores = self._best_first[rank], self._snapshot.names, self._scores
+        row, names, solved = self._best_first[rank], self._snapshot.names, self._solved
         dish = self._yardstick.dishes[row]
-        true, predicted = (
-            {
-                names[place]: float(grams)
-                for place, grams in sorted(
-                    zip(*row_of(amounts, row), strict=True), key=lambda entry: -entry[1]
-                )
-            }
-            for amounts in (self._yardstick.true, self._predicted)
-        )
-        flows = [
-            Flow(names[a], names[b], grams, distance) for a, b, grams, distance in self._flows(row)
-        ]
-        photo = dish.photos[0] if dish.photos else None
+
+        def named(amounts: csr_array) -> dict[str, float]:
+            places, grams = row_of(amounts, row)
+            return {names[places[i]]: float(grams[i]) for i in np.argsort(-grams, kind="stable")}
+
+        flows = []
+        for i in np.flatnonzero(solved.places[:, 0] == row):
+            _, a, b = solved.places[i]
+            flows.append(
+                Flow(names[a], names[b], float(solved.grams[i]), float(solved.distance[i]))
+            )
         return DishView(
-            dish.title or f"Dish {dish.id}",
-            photo,
-            scores.cvg[row],
-            scores.iou[row],
-            scores.emd[row],
-            true,
-            predicted,
-            flows,
+            title=dish.title or f"Dish {dish.id}",
+            photo=dish.photos[0] if dish.photos else None,
+            cvg=solved.cvg[row],
+            iou=solved.iou[row],
+            emd=solved.emd[row],
+            true=named(self._yardstick.true),
+            predicted=named(self._predicted),
+            flows=flows,
         )
 
     def errors(self, *, by_group: bool = False) -> list[ErrorRow]:
@@ -115,27 +138,14 @@ class Mistakes:
     @cached_property
     def confusions(self) -> list[Confusion]:
         """Pairs in different groups, by the mass that the transport moves between them."""
-        moved: dict[Pair, float] = defaultdict(float)
-        dishes: Counter[Pair] = Counter()
-        for row in range(len(self)):
-            for a, b, grams, distance in self._flows(row):
-                if distance > 0:
-                    moved[pair_of(a, b)] += grams
-                    dishes[pair_of(a, b)] += 1
-        names = self._snapshot.names
+        solved, names = self._solved, self._snapshot.names
+        apart = solved.distance > 0
+        codes = np.sort(solved.places[apart, 1:], axis=1) @ np.array([len(names), 1])
+        codes, which, dishes = np.unique(codes, return_inverse=True, return_counts=True)
+        moved = np.bincount(which, solved.grams[apart])
+        order = np.argsort(-moved, kind="stable")
+        columns = (*np.divmod(codes[order], len(names)), moved[order], dishes[order])
         return [
-            Confusion(names[a], names[b], moved[a, b], dishes[a, b])
-            for a, b in sorted(moved, key=lambda pair: -moved[pair])
-        ]
-
-    def _flows(self, row: int) -> list[tuple[int, int, float, float]]:
-        (sources, given) = row_of(self._predicted, row)
-        (targets, needed) = row_of(self._yardstick.true, row)
-        if not len(sources):
-            return []
-        costs = self._snapshot.distances.block(sources, targets)
-        plan = transport(given, needed, costs).plan
-        return [
-            (int(sources[i]), int(targets[j]), float(plan[i, j]), float(costs[i, j]))
-            for i, j in np.argwhere(plan > 1e-6)
+            Confusion(names[a], names[b], grams, count)
+            for a, b, grams, count in zip(*(c.tolist() for c in columns), strict=True)
         ]

@@ -1,11 +1,11 @@
 """Exact optimal transport between two dishes, on only the ingredients that they have."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from ot.lp.emd_wrap import check_result, emd_c
 
 from pita_core.errors import PitaError
 
@@ -38,9 +38,17 @@ def transport(
             "in M."
         )
     # At a total of 1, rounding stays below the solver's tolerance for unequal totals.
-    plan, cost, _, potential, code = emd_c(
+    plan, cost, _, potential, code = _solver().emd_c(
         source.astype(np.float64) / given, target.astype(np.float64) / total, costs, max_steps, 1
     )
     if code != _OPTIMAL:
-        raise PitaError(f"The transport solver found no optimum: {check_result(code)}")
+        raise PitaError(f"The transport solver found no optimum: {_solver().check_result(code)}")
     return Transport(cost * total, plan * total, potential)
+
+
+@cache
+def _solver() -> Any:
+    """POT takes a second to load, which pages that show stored results need not wait for."""
+    from ot.lp import emd_wrap
+
+    return emd_wrap

@@ -39,7 +39,7 @@ _GRAMS_PER_UNIT = {
     "jigger": 44, "shot": 44, "scoop": 66, "link": 75, "stick": 30, "bar": 60, "ear": 100,
     "bunch": 120, "bulb": 150, "ball": 125, "glass": 200, "log": 150, "block": 300, "head": 500,
     "loaf": 450, "envelope": 14, "sachet": 10, "packet": 25, "can": 400, "tin": 400, "jar": 350,
-    "bottle": 500, "fillet": 150,
+    "bottle": 500, "fillet": 150, "twist": 1,
 }  # fmt: skip
 _ANY_PACKAGE = 300
 _SIZE_FACTORS = {"small": 0.7, "large": 1.35, "big": 1.35, "jumbo": 1.5, "extra-large": 1.5}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pita_core.recipes.ingredient import Ingredient
-from pita_core.recipes.kitchen import Words
+from pita_core.recipes.kitchen import Words, stems
 from pita_core.recipes.names import back_off, name_key
 
 
@@ -16,9 +16,19 @@ class Lexicon:
         for ingredient in ingredients:
             self._by_alias |= dict.fromkeys(ingredient.aliases, ingredient.id)
             self._by_key |= {tuple(key.split()): ingredient.id for key in ingredient.keys}
+        # A project keeps its keys, though the word lists that made them grow from one release to
+        # the next. Such a key holds on to its own words, and takes its new form if that is free.
+        self._by_older_key = {k: id for k, id in self._by_key.items() if name_key(" ".join(k)) != k}
+        for key, id in self._by_older_key.items():
+            if newer := name_key(" ".join(key)):
+                self._by_key.setdefault(newer, id)
 
     def exactly(self, spelling: str) -> int | None:
-        return self._by_alias.get(spelling) or self._by_key.get(name_key(spelling))
+        return (
+            self._by_alias.get(spelling)
+            or self._by_older_key.get(stems(spelling))
+            or self._by_key.get(name_key(spelling))
+        )
 
     def find(self, spelling: str) -> int | None:
         if found := self.exactly(spelling):

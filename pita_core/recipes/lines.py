@@ -33,6 +33,7 @@ _HEADING = re.compile(
     r"|can be\b|(?:recipe )?by\b|to (?:make|serve|garnish|assemble)\b[^,]*$",
     re.I,
 )
+_RUN_ON = re.compile(r"(?:cut|torn|broken|sliced) into\b", re.I)  # the end of the line before
 _LABEL = re.compile(r"^[^\d:(,]{1,30}: ")
 _ENDING = re.compile(
     r" (?:" + "|".join(map(re.escape, listed(_LINE["endings"]))) + r")(?= |$)", re.I
@@ -73,7 +74,7 @@ class Mention:
 def parse_line(line: str) -> tuple[Mention, ...]:
     """The foods that `line` names: none for a heading or equipment, two for "salt and pepper"."""
     text = tidy(line[:MAX_LINE])
-    if _HEADING.match(text):
+    if _HEADING.match(text) or _RUN_ON.match(text):
         return ()
     if ":" in text and not text.split(":")[1].strip()[:1].isdigit():
         text = _LABEL.sub("", text)

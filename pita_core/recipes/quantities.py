@@ -58,7 +58,7 @@ _PORTIONS = listed(
     "clove stick slice piece sprig bunch head stalk rib ear sheet pinch dash drop handful knob "
     "splash strip rasher loaf bulb cube square scoop jigger shot block bar wedge link leaf "
     "drizzle sprinkle sprinkling dollop squeeze grind grinding pat ball log glass recipe fillet "
-    "basket"
+    "basket twist"
 )
 _SPELLINGS = {spelt: unit for unit, text in _UNITS.items() for spelt in listed(text)}
 _SPELLINGS |= {unit: unit for unit in (*PACKAGES, *_PORTIONS)} | {

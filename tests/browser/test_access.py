@@ -1,5 +1,6 @@
 import http.client
 import json
+import signal
 import subprocess
 
 import psutil
@@ -8,7 +9,17 @@ from playwright.sync_api import expect
 
 from curation_app.web.gate import Gate, NotSignedIn
 from scripts.driving import PITA, free_port
-from tests.browser.pages import choose, click, go_to, press, sees, stored, tab, until_saved
+from tests.browser.pages import (
+    choose,
+    click,
+    go_to,
+    on_screen,
+    press,
+    sees,
+    stored,
+    tab,
+    until_saved,
+)
 
 
 def status_of(server, path="/", body=None, **headers):
@@ -46,13 +57,23 @@ def test_by_default_only_this_machine_gets_in(project, serve):
     assert second.returncode and "Another PITA server" in second.stderr
 
 
+def test_ctrl_c_stops_the_server_under_an_open_tab(project, serve, visit, capfd):
+    server = serve(project)
+    page = visit(server)
+    pair = press(page, "a")
+    until_saved(page)
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait(20) == 0 and "Traceback" not in capfd.readouterr().err
+    assert stored(project) == {pair: "approved"}
+
+
 def test_any_other_address_requires_sign_in(project):
     assert Gate(project, "::1").signed_in({"host": "[::1]:8501"}, {}) is None
     with pytest.raises(NotSignedIn):
         Gate(project, "0.0.0.0").signed_in({"host": "localhost:8501"}, {})
 
 
-def test_invitations(project, serve, visit):
+def test_invitations(project, serve, visit, capfd):
     server = serve(project)
     lead = visit(server, "team", annotator="lead")
     stranger = visit(server, "add_pairs", annotator="stranger")
@@ -64,6 +85,9 @@ def test_invitations(project, serve, visit):
     click(stranger, "Add this pair")  # a tab from before the first invitation
     sees(stranger, "needs you to sign in")
     assert stored(project) == {} and status_of(server) == 401
+    assert "NotSignedIn" not in capfd.readouterr().err
+    stranger.reload()
+    expect(stranger.locator("code")).to_contain_text("pita invite")
 
     go_to(lead, "Team")
     tab(lead, "Invitations")
@@ -79,6 +103,10 @@ def test_invitations(project, serve, visit):
     until_saved(ana)
     assert [entry.annotator for entry in project.decisions.history(*pair)] == ["ana"]
     expect(ana.get_by_role("link", name="Train")).to_have_count(0)
+    ana.goto(f"{server.url}/train")
+    sees(ana, "Train is for researchers")
+    go_to(ana, "Review")
+    on_screen(ana)
 
     click(lead, "Revoke")
     sees(lead, "is revoked")

@@ -148,6 +148,34 @@ def test_mending_a_group_and_ruling_on_a_dispute(project, serve, visit):
     assert stored(project)["lemon", "lime"] == "approved"
 
 
+def test_a_wrong_merge_is_announced_found_and_cut(project, serve, visit):
+    project.decisions.decide([("lemon", "lime"), ("rice", "barley")], "approve")
+    page = visit(serve(project))
+    expect(page.locator("link[rel=modulepreload][href*=PlotlyChart]")).to_have_count(1)
+    go_to(page, "Add pairs")
+    choose(page, "Ingredient", "lime")
+    choose(page, "Its substitute", "rice")
+    sees(page, "Approving joins 2 ")
+    click(page, "Add this pair")
+    sees(page, "Approved lime with rice")
+    go_to(page, "Groups")
+    choose(page, "Find an ingredient", "lime")
+    sees(page, "One approval holds two unlike halves together")
+    page.get_by_text("Remove a member, or split the group").click()
+    sees(page, "are not alike, so this may be two groups")
+    click(page, "Part them")
+    expect(metric(page, "Groups")).to_have_text("2")
+    assert members(project) == [["barley", "rice"], ["lemon", "lime"]]
+
+    page.get_by_text("Live", exact=True).click()
+    page.wait_for_timeout(1500)
+    project.decisions.approve("butter", "lard")
+    page.wait_for_timeout(2000)
+    expect(metric(page, "Groups")).to_have_text("2")
+    page.get_by_text("Live", exact=True).click()
+    expect(metric(page, "Groups")).to_have_text("3")
+
+
 def test_awkward_names_are_shown_letter_for_letter(tmp_path, serve, visit):
     names = [*AWKWARD, ":red[x] $y$ :smile: a -> b"]
     project = of_families(tmp_path / "p", [names])
@@ -190,7 +218,8 @@ def test_importing_editing_training_and_predicting(cooked, tmp_path, serve, visi
     page.wait_for_timeout(1000)
     click(page, "Add these recipes")
     expect(page.get_by_text("The last import finished")).to_be_visible(timeout=120_000)
-    assert project.data.reports()[-1].counts["recipes read"] == 1
+    report = project.data.reports()[-1]
+    assert (report.source, report.counts["recipes read"]) == ("more.jsonl", 1)
 
     go_to(page, "Predict")
     click(page, "Train one now")

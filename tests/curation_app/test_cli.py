@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from curation_app.cli import pita as commands
+from curation_app.views.app import VIEWS
+from scripts.speed import pages
+from scripts.speed.commands import EXCHANGE, MODEL, RECIPES
 from tests.cooking import members, photo_of
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +26,12 @@ def test_every_command_and_option_is_in_the_docs():
             if option.startswith("--")
         }
         assert {option for option in options - {"--project"} if option not in row} == set(), name
+
+
+def test_the_benchmark_times_every_command_and_page():
+    timed = {line.split()[0] for line in (*MODEL, *EXCHANGE, *RECIPES)}
+    assert set(commands.commands) - timed == {"serve"}  # timed with the pages
+    assert {view.title for view in VIEWS} <= set(pages.VIEWS)
 
 
 def test_init_makes_the_starter_once(pita, tmp_path):

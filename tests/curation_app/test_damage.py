@@ -27,10 +27,13 @@ damages = pytest.mark.parametrize("damage", [cut_short, overwritten])
 def test_damaged_stages_and_comparisons_are_worked_out_again(trainable, damage, monkeypatch):
     monkeypatch.setenv("PITA_DEVICE", "cpu")
     first, run = trainable.runs.train(), trainable.runs.get()
+    confusions = trainable.evaluation.mistakes().confusions
     comparison = trainable.evaluation.compare()
     for file in (*trainable.folder.glob("cache/stages/*"), *run.folder.glob("comparison-*")):
         damage(file)
     damage(run.folder / "steps.jsonl")
+    damage(run.folder / "transports.safetensors")
+    assert trainable.evaluation.mistakes().confusions == confusions
     assert trainable.evaluation.compare() == comparison and run.steps()[0].stage == "Loading"
     assert trainable.runs.train().metrics == first.metrics
 

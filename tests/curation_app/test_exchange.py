@@ -56,6 +56,13 @@ def test_the_log_comes_and_goes_without_loss(project, tmp_path, ending):
     assert (other.groups.all(), other.imports.batches()) == ([], [])
 
 
+def test_a_log_that_a_spreadsheet_saved(project, tmp_path):
+    (tmp_path / "log.csv").write_text("id;at;annotator;kind;a;b\n7 ;12,5;ana ;Approve;lemon;lime")
+    project.imports.log(tmp_path / "log.csv")
+    (entry,) = project.decisions.history("lemon", "lime")
+    assert (entry.id, entry.at, entry.annotator) == ("7", 12.5, "ana")
+
+
 def test_imported_groups_report_unknown_names_and_clashes_and_can_be_taken_back(project, tmp_path):
     project.decisions.reject("butter", "lard")
     (tmp_path / "g.csv").write_text(

@@ -142,3 +142,25 @@ def test_guided_review_beats_the_paper_for_the_same_answers(tmp_path):
     assert paper.answers == project.status().proposed and proposed.f1 == paper.f1 < 0.6
     assert guided.answers == 200 and guided.f1 > 0.85
     assert project.status().approved == 0
+
+
+def test_a_wrong_merge_is_shown_after_nothing_but_approvals(tmp_path):
+    project = generated(tmp_path, 200, family=2)
+    for first in range(0, 200, 2):
+        project.decisions.approve(f"food {first}", f"food {first + 1}")
+    unrelated = project.partners.of("food 0", count=200)[-1].name
+    project.decisions.approve("food 0", unrelated)
+    assert [concern.approvals[0].b for concern in project.groups.attention()] == [unrelated]
+
+
+def test_a_wrong_merge_of_two_small_groups_is_shown_and_its_mend_invents_no_pair(project):
+    project.decisions.decide([("lemon", "lime"), ("rice", "barley")], "approve")
+    assert project.groups.attention() == []
+    assert project.review.card("lime", "rice").effect.startswith("Approving joins 2 ")
+    project.decisions.approve("lime", "rice")
+    (concern,) = project.groups.attention()
+    assert [(link.a, link.b) for link in concern.approvals] == [("lime", "rice")]
+    plan = project.groups.preview_split(["lime"])
+    assert len(plan.unlike) == 1 and plan.unlike == plan.approve
+    project.groups.split(["lime"], plan, approve_unlike=False)
+    assert members(project) == [["barley", "rice"]]

@@ -60,7 +60,7 @@ def test_rejecting_everything_asks_each_proposed_pair_once(project):
     assert len(asked) == len(set(map(names, asked))) == project.status().proposed == 19
     assert {card.kind for card in asked} == {"proposed"} and project.review.deal().left == 0
     suggestion = project.review.deal(guided=True).cards[0]
-    assert suggestion.kind == "suggestion" and "Approving adds the pair" in suggestion.why
+    assert suggestion.kind == "suggestion" and "an approval adds it" in suggestion.why
 
 
 def test_skipped_pairs_come_back_last(project):

@@ -72,6 +72,18 @@ def test_new_groups_retrain_only_what_depends_on_them_and_get_their_due(trainabl
     assert attribution.from_model == pytest.approx(second.metrics.emd - rescored.metrics.emd)
 
 
+def test_only_decisions_that_differ_count_as_made_since_a_run(trainable):
+    earlier = trainable.decisions.approve("food 0", "food 1")
+    trainable.runs.train()
+    run = trainable.runs.get()
+    trainable.decisions.undo(trainable.decisions.note("food 0", "food 1", "Alike."))
+    trainable.decisions.undo(trainable.decisions.reject("food 0", "food 9"))
+    assert trainable.runs.decisions_since(run) == 0
+    trainable.decisions.undo(earlier)
+    trainable.decisions.reject("food 0", "food 9")
+    assert trainable.runs.decisions_since(run) == 2
+
+
 def test_fewer_dishes_are_called_worse_across_a_change_of_vocabulary(trainable):
     trainable.runs.train()
     trainable.ingredients.merge("food 1", "food 0")
@@ -122,6 +134,11 @@ def test_mistakes_add_up_and_go_to_review(trainable):
     assert top.recall == pytest.approx(
         np.mean([top.name in dish.predicted for dish in dishes if top.name in dish.true])
     )
+    worst = mistakes.confusions[0]
+    between = [
+        f.grams for d in dishes for f in d.flows if {f.predicted, f.true} == {worst.a, worst.b}
+    ]
+    assert (worst.grams, worst.dishes) == (pytest.approx(sum(between)), len(between))
     (confused,) = trainable.evaluation.still_open(mistakes.confusions, 1)
     trainable.decisions.suggest([(confused.a, confused.b)], "Often confused.")
     card = trainable.review.deal().cards[0]

@@ -120,7 +120,7 @@ class Review {
   loadAhead(scripts) {
     if (!matchMedia("(hover: hover)").matches) return;
     for (const href of scripts) {
-      const onload = () => this.hasAnswered || import(href);
+      const onload = (event) => this.hasAnswered || import(event.target.href);
       document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href, onload }));
     }
   }

@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from pita_core.recipes.recipe import Finding, Line, Recipe
@@ -25,16 +26,14 @@ def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Fin
     }
     imagery = (photos or folder / "imagery" / "realsense_overhead").absolute()
     files = sorted(folder.glob("metadata/dish_metadata_*.csv"))
-    for number, fields in enumerate(
-        csv.reader(line for file in files for line in text_lines(file)), 1
-    ):
+    for number, fields in enumerate((row for file in files for row in _rows(file)), 1):
         while fields and not fields[-1].strip():
             fields.pop()
         if not fields:
             continue
         dish = fields[0].strip()
         try:
-            lines, total = _lines(fields), float(fields[2])
+            lines, total = _lines(fields), _number(fields[2])
         except (ValueError, IndexError):
             yield Finding(
                 number, "Set aside: the row cannot be read", f"{dish} is not in Nutrition5k's shape"
@@ -54,10 +53,20 @@ def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Fin
             yield Recipe(number, foods, id=dish, photos=(imagery / dish / "rgb.png",), split=split)
 
 
+def _rows(file: Path) -> Iterator[list[str]]:
+    """With no header to go by, the separator is the commonest one."""
+    top = "".join(islice(text_lines(file), 30))
+    return csv.reader(text_lines(file), delimiter=max(";\t,", key=top.count))
+
+
+def _number(field: str) -> float:
+    return float(field.replace(",", "."))  # a spreadsheet may have put in decimal commas
+
+
 def _lines(fields: list[str]) -> list[Line]:
     starts = range(_DISH_FIELDS, len(fields), _INGREDIENT_FIELDS)
-    weighed = [(fields[i + 1].strip(), float(fields[i + 2])) for i in starts]
-    if not weighed or not all(0 <= grams < math.inf for _, grams in weighed):
+    weighed = [(" ".join(fields[i + 1].split()), _number(fields[i + 2])) for i in starts]
+    if not weighed or not all(name and 0 <= grams < math.inf for name, grams in weighed):
         raise ValueError("no weights")
     return [Line(name, name, grams) for name, grams in weighed]
 

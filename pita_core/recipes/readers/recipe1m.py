@@ -80,7 +80,7 @@ def _recipe(
     roots: list[Path],
     only_nutrition: bool,
 ) -> Recipe:
-    id, split = record["id"], record.get("partition", "")
+    id, split = record["id"], (record.get("partition") or "").strip().lower()
     if split not in ("", *SPLITS):
         raise ValueError(f"unknown partition {split}")
     written = [item["text"] for item in record["ingredients"]]
@@ -105,7 +105,7 @@ def _recipe(
             Line(t, name or None, g) for t, name, g in zip(texts, found, grams, strict=True)
         ),
         id=str(id),
-        title=record.get("title", "").strip(),
+        title=(record.get("title") or "").strip(),
         steps=tuple(step["text"].strip() for step in record.get("instructions", ())),
         photos=tuple(_photo(image, split, roots) for image in images.get(id, "").split()),
         split=split,

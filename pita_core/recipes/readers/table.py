@@ -5,12 +5,13 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from pita_core.recipes.lists import split_list
 from pita_core.recipes.photos import ENDINGS
 from pita_core.recipes.recipe import Finding, Line, Recipe
 from pita_core.tables.columns import Row
@@ -34,6 +35,7 @@ COLUMNS = {
 _SPLITS = {"": "", "train": "train", "training": "train", "test": "test", "testing": "test"} | (
     dict.fromkeys(("val", "valid", "validation", "dev"), "val")
 )
+_BETWEEN_WEIGHTS = re.compile(r"[;|]|, ")
 
 
 class _BadRow(Exception):
@@ -57,8 +59,8 @@ def _recipe(number: int, row: Row, folders: tuple[Path, ...]) -> Recipe:
     split = _text(row.get("partition")).lower()
     if split not in _SPLITS:
         raise _BadRow(f"its partition is {split!r}, not train, val or test")
-    items = _items(row.get("ingredients"))
-    weights = _items(row.get("grams")) or [None] * len(items)
+    items = _items(row.get("ingredients"), split_list)
+    weights = _items(row.get("grams"), _BETWEEN_WEIGHTS.split) or [None] * len(items)
     if len(weights) != len(items):
         raise _BadRow(f"it has {len(items)} ingredients and {len(weights)} weights")
     lines = (_line(item, grams) for item, grams in zip(items, weights, strict=True))
@@ -93,15 +95,19 @@ def _grams(cell: Any) -> float | None:
     raise _BadRow(f"{text[:40]!r} is not a weight in grams, such as 12.5")
 
 
-def _items(cell: Any) -> list[Any]:
-    """A list, which a cell may hold as JSON, as a Python literal, or one item a line."""
+def _items(cell: Any, split: Callable[[str], list[str]] | None = None) -> list[Any]:
+    """A list, which a cell may hold as JSON, as a Python literal, or one item a line.
+
+    `split` finds the items of a cell that has a single line.
+    """
     if isinstance(cell, dict) and "text" not in cell:
         return [{"name": name, "grams": grams} for name, grams in cell.items()]
     if isinstance(cell, list | tuple):
         return list(cell)
     text = _text(cell)
     if not re.match(r"""\[\s*(?:["'{\[\]]|[\d.]+\s*[,\]])|\{\s*["']""", text):
-        return [line for line in text.splitlines() if line.strip()]
+        lines = [line for line in text.splitlines() if line.strip()]
+        return split(text) if split and len(lines) == 1 else lines
     with suppress(ValueError, RecursionError):
         return _items(json.loads(text))
     with (

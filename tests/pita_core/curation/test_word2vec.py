@@ -65,7 +65,7 @@ def test_vector_files(tmp_path, name, options):
         (b"\x80\x04cos\nsystem\n.", "pickle"),
         (b"1 2\nbutter nan 1\n", "NaN"),
         (b"5 2\nbutter 1\n", "not in Word2vec's format"),
-        (b"", "not in Word2vec's format"),
+        (b"", "is empty"),
     ],
 )
 def test_bad_vector_files(tmp_path, content, cause):

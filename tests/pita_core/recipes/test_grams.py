@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pita_core.recipes.grams import Basis, weigh_line, weigh_listed
+from pita_core.recipes.kitchen import surface_words
+from pita_core.recipes.lists import split_list
 from pita_core.recipes.readers.recipe1m import with_slashes
 
 CASES = list(csv.DictReader((Path(__file__).parent / "lines.csv").read_text("utf-8").splitlines()))
@@ -98,6 +100,7 @@ def test_a_name_in_the_alias_table_is_kept_whole():
     | st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 )
 def test_any_line_gives_finite_positive_weights(line):
+    assert surface_words(" ".join(split_list(line))) == surface_words(line)
     assert all(
         0 < amount.grams < math.inf and amount.name for amount in weigh_line(with_slashes(line))
     )
@@ -106,3 +109,8 @@ def test_any_line_gives_finite_positive_weights(line):
 @pytest.mark.parametrize("piece", ["(", "1 ", "a or ", "1/", "salt and ", "very ", "(1 oz)"])
 def test_a_huge_line_is_cut_short(piece):
     assert weigh_line(piece * 200_000) == weigh_line(piece * 500)
+
+
+@pytest.mark.parametrize("line", ["divided", "plus more", "cut into wedges (optional)"])
+def test_the_end_of_a_line_that_ran_over_names_no_food(line):
+    assert weigh_line(line) == ()

@@ -3,6 +3,7 @@ import pytest
 from pita_core.errors import PitaError
 from pita_core.recipes.aliases import read_aliases
 from pita_core.recipes.choosing import choose_ingredients
+from pita_core.recipes.ingredient import Ingredient
 from pita_core.recipes.lexicon import Lexicon
 from pita_core.recipes.names import name_key
 
@@ -99,3 +100,11 @@ def test_an_alias_with_two_meanings_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("Alias;Ingredient\nmsg;MSG\nMSG;salt\n")
     with pytest.raises(PitaError, match="Row 3"):
         read_aliases(tmp_path / "a.csv")
+
+
+def test_an_ingredient_from_older_word_lists_keeps_its_lines():
+    names = ["pesto sauce", "agave syrup", "agave nectar"]
+    stored = [Ingredient(id, name, [name]) for id, name in enumerate(names, 1)]
+    spellings = dict.fromkeys([*names, "prepared pesto sauce"], 50)
+    assert choose_ingredients(spellings, stored) == stored
+    assert list(map(Lexicon(stored).find, spellings)) == [1, 2, 3, 1]

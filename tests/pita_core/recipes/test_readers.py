@@ -138,7 +138,7 @@ def test_recipe1m(tmp_path):
     layer1 = {
         "id": "a",
         "title": "T",
-        "partition": "val",
+        "partition": "Val ",
         "ingredients": [{"text": t} for t in texts],
         "instructions": [{"text": "Go."}],
     }
@@ -170,6 +170,16 @@ def test_recipe1m(tmp_path):
     assert (type(bad), bad.row) == (Finding, 2)
     alone = read(tmp_path / "recipes_with_nutritional_info.json")[0]
     assert [line.grams for line in alone.lines] == [None, 340]
+
+
+@pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ","), ("\t", ".")])
+def test_nutrition5k_as_a_spreadsheet_saves_it(tmp_path, separator, point):
+    row = "dish_1|1.0|20.5|1.0|1.0|1.0|ingr_1|soy\xa0sauce|20.5|1.0|1.0|1.0|1.0"
+    (tmp_path / "metadata").mkdir()
+    saved = row.replace(".", point).replace("|", separator)
+    (tmp_path / "metadata" / "dish_metadata_cafe1.csv").write_text(saved, encoding="utf-8")
+    (plate,) = read_recipes(tmp_path)
+    assert [(line.name, line.grams) for line in plate.lines] == [("soy sauce", 20.5)]
 
 
 def test_nutrition5k(tmp_path):
@@ -242,6 +252,22 @@ def test_any_file_gives_recipes_or_a_message(tmp_path_factory, name, content):
     with suppress(PitaError):
         write_book(folder / "book.parquet", read_recipes(folder / name), report, photos=True)
     assert not (folder / "book.parquet").exists() or report.counts["recipes read"]
+
+
+@pytest.mark.parametrize("separator", [", ", ",", "; ", " | "])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["1 onion, finely chopped", "2 boneless, skinless chicken breasts", "salt, to taste"],
+        ["1,5 kg potatoes (red, or white), skins removed", "½ cup cheese, such as gouda"],
+        ["flour", "gochujang", "chopped parsley", "flaxseed"],
+        ["milk, 2 cups", "butter, at room temperature"],
+    ],
+)
+def test_ingredients_typed_on_one_line_are_told_apart(tmp_path, lines, separator):
+    write_table(tmp_path / "r.csv", ["ingredients"], [[separator.join(lines)]])
+    (read,) = read_recipes(tmp_path / "r.csv")
+    assert [line.text for line in read.lines] == lines
 
 
 @given(
