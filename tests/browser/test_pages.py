@@ -24,6 +24,9 @@ HAS_ZEROS = """(count) => {
     const rows = document.querySelector(".js-plotly-plot")?._fullData?.[0]?.z ?? [];
     return rows.flatMap((row) => [...row]).filter((distance) => distance === 0).length === count;
 }"""
+HAS_LOADED_PLOTLY = """() => performance.getEntriesByType("resource").some(
+    (entry) => entry.name.includes("PlotlyChart") && entry.initiatorType === "script"
+)"""
 
 
 def zeros_in_matrix(page, count):
@@ -122,8 +125,10 @@ def test_mending_a_group_and_ruling_on_a_dispute(project, serve, visit):
     as_person(project, "cy").decisions.reject("lemon", "lime")
     page = visit(serve(project), "groups")
     choose(page, "Find an ingredient", "salt")
+    expect(page.locator(".st-key-graph .textpoint")).to_have_count(4)
     page.get_by_text("Remove a member, or split the group").click()
     sees(page, "Reject butter with salt")
+    page.wait_for_timeout(1000)  # the section slides open
     click(page, "Remove it")
     sees(page, "salt is out of the group")
     assert members(project) == [["butter", "ghee", "lard"]]
@@ -151,7 +156,7 @@ def test_mending_a_group_and_ruling_on_a_dispute(project, serve, visit):
 def test_a_wrong_merge_is_announced_found_and_cut(project, serve, visit):
     project.decisions.decide([("lemon", "lime"), ("rice", "barley")], "approve")
     page = visit(serve(project))
-    expect(page.locator("link[rel=modulepreload][href*=PlotlyChart]")).to_have_count(1)
+    page.wait_for_function(HAS_LOADED_PLOTLY)
     go_to(page, "Add pairs")
     choose(page, "Ingredient", "lime")
     choose(page, "Its substitute", "rice")

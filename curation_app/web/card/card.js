@@ -119,9 +119,10 @@ class Review {
   // first card is being read. A phone, whose data may be dear, fetches none.
   loadAhead(scripts) {
     if (!matchMedia("(hover: hover)").matches) return;
-    for (const href of scripts) {
-      const onload = (event) => this.hasAnswered || import(event.target.href);
-      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href, onload }));
+    // A browser remembers a failed import for good, so each is fetched into the cache first.
+    for (const script of scripts) {
+      const url = new URL(script, location).href;
+      fetch(url).then((response) => response.blob()).then(() => this.hasAnswered || import(url)).catch(() => {});
     }
   }
 
