@@ -34,7 +34,7 @@ class Size:
 SIZES = {
     "starter": None,
     "paper": Size(1400, 80_000, 10_000, 8000),
-    "tenfold": Size(16_000, 800_000, 100_000, 80_000),
+    "tenfold": Size(14_000, 800_000, 100_000, 80_000),
 }
 
 

@@ -19,7 +19,7 @@ _card = st.components.v2.component(
 # Streamlit fetches these when a page first needs them, and that page waits a second or two.
 SCRIPTS_AHEAD = [
     f"/static/js/{script.name}"
-    for element in ("PlotlyChart", "Selectbox", "Metric", "DataFrame")
+    for element in ("PlotlyChart", "Selectbox", "Metric", "Checkbox", "DataFrame")
     for script in Path(st.__file__).parent.glob(f"static/static/js/{element}.*.js")
 ]
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page, ViewportSize
 
 from scripts.driving import Server, chromium
-from scripts.measuring import peak_megabytes
+from scripts.measuring import peak_megabytes, seconds
 from scripts.speed import Figures
 
 _TABLE, _CHART = "[data-testid=stDataFrame] canvas", ".js-plotly-plot .main-svg"
@@ -40,28 +40,36 @@ VIEWS = {
     "Review": (_CARD,),
 }
 _STARTS = 5
+_VIEWPORT = ViewportSize(width=1400, height=900)
 
 
 def time_pages(folder: Path) -> Figures:
     with chromium() as browser:
-        starts = []
-        for _ in range(_STARTS):
-            with browser.new_page(viewport={"width": 1400, "height": 900}) as page:
-                time.sleep(1)
-                started = time.perf_counter()
-                with Server(folder) as server:
-                    page.goto(f"{server.url}/?annotator=ana", wait_until="commit")
-                    _until_drawn(page, "Review")
-                    starts.append(time.perf_counter() - started)
-                    if len(starts) == _STARTS:
-                        yield (
-                            f"From `pita` to the first pair, median of {_STARTS}, s",
-                            median(starts),
-                        )
-                        yield from _visits(page, server)
+        start = median(_until_the_first_pair(browser, folder) for _ in range(_STARTS))
+        yield f"From `pita` to the first pair, median of {_STARTS}, s", start
+        with Server(folder) as server:
+            with browser.new_page(viewport=_VIEWPORT) as page:
+                yield from _visits(page, server)
+            yield from _from_nothing(browser, server)
+
+
+def _until_the_first_pair(browser: Browser, folder: Path) -> float:
+    with browser.new_page(viewport=_VIEWPORT) as page:
+        time.sleep(1)
+        started = time.perf_counter()
+        with Server(folder) as server:
+            _open(page, server, "Review")
+            return time.perf_counter() - started
+
+
+def _open(page: Page, server: Server, view: str) -> None:
+    path = "" if view == "Review" else view.lower()
+    page.goto(f"{server.url}/{path}?annotator=ana", wait_until="commit")
+    _until_drawn(page, view)
 
 
 def _visits(page: Page, server: Server) -> Figures:
+    _open(page, server, "Review")
     time.sleep(8)  # the first card is read, while what other pages need is loaded
     for _ in range(50):
         page.keyboard.press("s")
@@ -83,6 +91,14 @@ def _visits(page: Page, server: Server) -> Figures:
         if ": " not in view:
             yield f"{view} again, s", second
     yield "The server after every page, MB", peak_megabytes(server.process.pid)
+
+
+def _from_nothing(browser: Browser, server: Server) -> Figures:
+    """With an empty cache, so that Streamlit's and Plotly's scripts are loaded too."""
+    for view in ("Review", "Groups"):
+        with browser.new_page(viewport=_VIEWPORT) as page:
+            time.sleep(1)
+            yield f"{view} by its address in a new browser, s", seconds(_open, page, server, view)
 
 
 def _until_drawn(page: Page, view: str) -> None:
