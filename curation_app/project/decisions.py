@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from curation_app.project.topic import Topic
 from db import log
 from pita_core.curation.decisions import (
@@ -131,24 +133,29 @@ class Decisions(Topic):
     def table(self) -> list[PairRow]:
         """Every pair that is proposed or has a decision, the most similar first."""
         with self._state.current() as now:
-            ledger = now.seen_by(self._who())
-            proposed = set(map(tuple, now.pantry.proposed.tolist()))
-            pairs = sorted(proposed | set(ledger.standings))
-            similar = cosines(now.vocabulary.word_units, as_array(pairs)).tolist()
-            names, labels = now.vocabulary.names, ledger.groups.labels.tolist()
+            ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
+            proposed = now.pantry.proposed
+            listed = np.concatenate([as_array(list(ledger.standings)), proposed])
+            scale = np.array([len(vocabulary), 1])
+            # Decided pairs stay in the order of the log, in which they lie together in memory.
+            pairs = listed[np.sort(np.unique(listed @ scale, return_index=True)[1])]
+            similar = cosines(vocabulary.word_units, pairs)
+            is_proposed = np.isin(pairs @ scale, proposed @ scale)
+            together = np.equal(*ledger.groups.labels[pairs].T)
+            names, columns = vocabulary.names, (*pairs.T, similar, is_proposed, together)
             rows = [
                 PairRow(
                     names[a],
                     names[b],
                     cosine,
-                    (a, b) in proposed,
+                    above,
                     ledger.standing((a, b)),
-                    labels[a] == labels[b],
+                    same,
                     decided_by(ledger, (a, b)),
                 )
-                for (a, b), cosine in zip(pairs, similar, strict=True)
+                for a, b, cosine, above, same in zip(*(c.tolist() for c in columns), strict=True)
             ]
-        return sorted(rows, key=lambda row: -row.cosine)
+        return [rows[i] for i in np.lexsort((pairs @ scale, -similar)).tolist()]
 
     def _record(self, model: Decision, pairs: Iterable[Names]) -> str:
         with self._state.current() as now:

@@ -74,12 +74,15 @@ class Split:
 class Groups(Topic):
     def all(self) -> list[Group]:
         """The groups of two or more, the largest first."""
-        overview = self.overview()
-        return [
-            Group(name, [overview.names[p] for p in places])
-            for name, places in overview.groups.items()
-            if len(places) > 1
-        ]
+        with self._state.current() as now:
+            ledger, vocabulary = now.seen_by(self._who()), now.vocabulary
+            return [
+                Group(
+                    name,
+                    [vocabulary.names[p] for p in by_use(vocabulary, ledger.groups.members[label])],
+                )
+                for label, name in group_names(ledger, smallest=2).items()
+            ]
 
     def of(self, ingredient: str) -> Group:
         with self._state.current() as now:

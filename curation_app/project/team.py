@@ -1,13 +1,18 @@
 """Running a team: opinions, disputes, agreement, and setting a person's decisions aside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curation_app.project.decisions import Entry, history_of
 from curation_app.project.groups import Link, link_of
 from curation_app.project.topic import Topic
-from pita_core.curation.agreement import Agreement, Work, agreement_of, work_of_each
+from pita_core.curation.agreement import (
+    Agreement,
+    Work,
+    agreement_of,
+    counted_opinions,
+    work_of_each,
+)
 from pita_core.curation.decisions import Decision, Kind, Standing
-from pita_core.curation.ledger import Ledger
 from pita_core.curation.quota import Quota
 from pita_core.curation.snapshot import Regrouping, Snapshot
 from pita_core.errors import PitaError
@@ -52,9 +57,8 @@ class Team(Topic):
     def agreement(self) -> Agreement:
         self._researcher()
         with self._state.current() as now:
-            vocabulary, rows = now.vocabulary, list(now.ledger.rows.values())
-        # On a copy, since the libraries take a second to load and reviewers would wait for them.
-        return agreement_of(Ledger(vocabulary, rows))
+            opinions = counted_opinions(now.ledger)
+        return agreement_of(opinions)  # outside, or reviewers would wait for its libraries to load
 
     def disputes(self) -> list[Dispute]:
         """Ties, and approvals that somebody else's rejection has put in doubt."""
@@ -81,12 +85,10 @@ class Team(Topic):
 
     def preview_set_aside(self, name: str) -> list[Regrouping]:
         """What would happen to the groups without the decisions of `name`."""
-        row = self._setting_aside(name)
+        self._setting_aside(name)  # for its checks
         with self._state.current() as now:
-            before = Snapshot.of(now.ledger)
-            vocabulary = now.vocabulary
-            rows = list(now.ledger.rows.values())
-        return Snapshot.of(Ledger(vocabulary, [*rows, row])).changes_since(before)
+            before, groups = Snapshot.of(now.ledger), now.ledger.groups_without(name)
+        return replace(before, labels=groups.labels).changes_since(before)
 
     def set_aside(self, name: str) -> None:
         """Stop counting all decisions of `name`, later ones too, until `restore`."""

@@ -76,27 +76,22 @@ def work_of_each(ledger: Ledger) -> list[Work]:
     return work
 
 
-def agreement_of(ledger: Ledger) -> Agreement:
-    """Cohen's kappa for each two people, and Krippendorff's alpha for all, on latest opinions."""
-    opinions = {
-        name: answers
-        for name, answers in sorted(_opinions(ledger).items())
-        if name not in ledger.set_aside
-    }
+def counted_opinions(ledger: Ledger) -> Opinions:
+    """Each person's latest, but for those who are set aside."""
+    opinions = _opinions(ledger)
+    return {name: opinions[name] for name in sorted(opinions.keys() - ledger.set_aside)}
+
+
+def agreement_of(opinions: Opinions) -> Agreement:
+    """Cohen's kappa for each two people, and Krippendorff's alpha for all."""
     kappas, shared_by_any = [], set()
     for first, second in combinations(opinions, 2):
-        if shared := sorted(opinions[first].keys() & opinions[second].keys()):
-            shared_by_any.update(shared)
-            kappas.append(
-                Kappa(
-                    first,
-                    second,
-                    len(shared),
-                    _kappa(*([opinions[name][p] for p in shared] for name in (first, second))),
-                )
-            )
+        if shared := opinions[first].keys() & opinions[second].keys():
+            shared_by_any |= shared
+            answers = ([opinions[name][pair] for pair in shared] for name in (first, second))
+            kappas.append(Kappa(first, second, len(shared), _kappa(*answers)))
     table = np.array(
-        [[answers.get(pair, np.nan) for pair in shared_by_any] for answers in opinions.values()],
+        [[own.get(pair, np.nan) for pair in shared_by_any] for own in opinions.values()],
         dtype=float,
     )
     if not ((table == 0).any() and (table == 1).any()):

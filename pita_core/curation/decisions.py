@@ -72,6 +72,8 @@ def latest_of_each(verdicts: Iterable[Decision]) -> dict[str, Decision]:
 
 def deciding(verdicts: Sequence[Decision]) -> list[Decision]:
     """The rows that settle a pair: its last ruling, or else each person's last word."""
+    if len(verdicts) < 2:
+        return list(verdicts)
     rulings = latest_of_each(v for v in verdicts if v.force in RULINGS)
     return list(rulings.values())[-1:] or list(latest_of_each(verdicts).values())
 
@@ -82,7 +84,7 @@ def standing_of(verdicts: Sequence[Decision], merged_at: float = 0.0) -> Standin
     If a merge of names pooled pairs that stood opposed, the pair is disputed until it is decided
     anew after `merged_at`.
     """
-    counted = verdicts if len(verdicts) < 2 else deciding(verdicts)
+    counted = deciding(verdicts)
     if not counted:
         return Standing.OPEN
     if merged_at and all(verdict.at <= merged_at for verdict in counted):

@@ -81,6 +81,16 @@ class Ledger:
     def live(self, kind: Kind) -> Iterator[Decision]:
         return (row for row in self._by_kind[kind] if self.counts(row))
 
+    def groups_without(self, person: str) -> Groups:
+        """As they would be if the decisions of `person` were set aside."""
+        approved = set(self.standing_as(Standing.APPROVED))
+        theirs = {self.vocabulary.pair(row.a, row.b) for row in self.by_person.get(person, ())}
+        for pair in filter(None, theirs):
+            others = [row for row in self.verdicts(pair) if row.annotator != person]
+            standing = standing_of(others, self.vocabulary.merged_at(pair))
+            (approved.add if standing is Standing.APPROVED else approved.discard)(pair)
+        return Groups(len(self.vocabulary), approved)
+
     def distances(self) -> Distances:
         return Distances(self.vocabulary.vectors.word, self.groups.labels)
 

@@ -19,19 +19,20 @@ def given_names(ledger: Ledger) -> dict[int, str]:
     }
 
 
-def group_names(ledger: Ledger) -> dict[int, str]:
+def group_names(ledger: Ledger, smallest: int = 1) -> dict[int, str]:
     """By label, all different: a group's given name, or else that of its most used member."""
     vocabulary, given = ledger.vocabulary, given_names(ledger)
     names: dict[int, str] = {}
     taken: Counter[str] = Counter()
-    largest_first = sorted(ledger.groups.members.items(), key=lambda g: (-len(g[1]), min(g[1])))
+    groups = (group for group in ledger.groups.members.items() if len(group[1]) >= smallest)
+    largest_first = sorted(groups, key=lambda g: (-len(g[1]), min(g[1])))
     for label, members in largest_first:
         most_used = vocabulary.names[by_use(vocabulary, members)[0]]
         name = stem = (len(members) > 1 and given.get(label)) or most_used
-        while taken[spelling_of(name)]:
+        while taken[spelt := spelling_of(name)]:
             taken[spelling_of(stem)] += 1
             name = f"{stem} ({taken[spelling_of(stem)]})"
-        taken[spelling_of(name)] += 1
+        taken[spelt] += 1
         names[label] = name
     return names
 

@@ -63,8 +63,8 @@ class Snapshot:
             labels=ledger.groups.labels.copy(),
             word=vocabulary.vectors.word,
             name=vocabulary.vectors.name,
-            approved=as_array(sorted(ledger.standing_as(Standing.APPROVED))),
-            rejected=as_array(sorted(ledger.standing_as(Standing.REJECTED))),
+            approved=_in_order(ledger, Standing.APPROVED),
+            rejected=_in_order(ledger, Standing.REJECTED),
         )
 
     @cached_property
@@ -81,15 +81,20 @@ class Snapshot:
 
     def changes_since(self, earlier: "Snapshot") -> list[Regrouping]:
         """What merged or split, the largest first, among the ingredients that both have."""
-        here = self.places_of(earlier.ids).tolist()
+        here = self.places_of(earlier.ids)
+        then = np.flatnonzero(here >= 0)
+        now = here[then]
+        # A group is as it was if it shares all its members with one group of the other snapshot.
+        before, after = earlier.labels[then], self.labels[now]
+        shared = _times_found(before * len(self.labels) + after)
+        changed = (shared < _times_found(before)) | (shared < _times_found(after))
         members: dict[tuple[int, int], list[str]] = defaultdict(list)
         overlaps = nx.Graph()
-        for then, now in enumerate(here):
-            if now >= 0:
-                ends = (0, int(earlier.labels[then])), (1, int(self.labels[now]))
-                overlaps.add_edge(*ends)
-                for end, name in zip(ends, (earlier.names[then], self.names[now]), strict=True):
-                    members[end].append(name)
+        for old, new in zip(then[changed].tolist(), now[changed].tolist(), strict=True):
+            ends = (0, int(earlier.labels[old])), (1, int(self.labels[new]))
+            overlaps.add_edge(*ends)
+            members[ends[0]].append(earlier.names[old])
+            members[ends[1]].append(self.names[new])
 
         def named(groups: set[tuple[int, int]], side: int) -> list[list[str]]:
             names = (sorted(set(members[group])) for group in groups if group[0] == side)
@@ -98,7 +103,6 @@ class Snapshot:
         changes = [
             Regrouping(named(groups, 0), named(groups, 1))
             for groups in nx.connected_components(overlaps)
-            if len(groups) > 2
         ]
         return sorted(changes, key=lambda change: -sum(map(len, change.after)))
 
@@ -112,3 +116,14 @@ class Snapshot:
     def load(cls, path: Path) -> "Snapshot":
         arrays: dict[str, Any] = read_arrays(path)
         return cls(**json.loads(arrays.pop("json").tobytes()), **arrays)
+
+
+def _in_order(ledger: Ledger, standing: Standing) -> Numbers:
+    pairs = as_array(ledger.standing_as(standing))
+    return pairs[np.lexsort(pairs.T[::-1])]
+
+
+def _times_found(values: Numbers) -> Numbers:
+    """For each entry, how many are equal to it."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[which]

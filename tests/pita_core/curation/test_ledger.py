@@ -161,6 +161,8 @@ def test_following_the_log_equals_a_rebuild_from_it(log, edits, opinions):
         following.deal("a", guided=True)  # fills every cache
     rebuilt = Ledger(vocabulary, log)
     assert following.ledger.standings == rebuilt.standings
+    without = Ledger(vocabulary, [*log, Decision(Kind.SET_ASIDE, "lead", text="a")])
+    assert rebuilt.groups_without("a").labels.tolist() == without.groups.labels.tolist()
     graph = nx.Graph(rebuilt.standing_as(Standing.APPROVED))
     groups = [sorted(group) for group in following.ledger.groups.members.values() if len(group) > 1]
     assert sorted(groups) == sorted(map(sorted, nx.connected_components(graph)))
