@@ -28,9 +28,8 @@ from pita_core.model.paper.training import train_cascade
 from pita_core.model.wasserstein import WassersteinLoss
 from pita_core.progress import Step
 from scripts.measuring import peak_megabytes, report, seconds
-from scripts.synthetic import add_decisions, generated
 
-INGREDIENTS, DISHES = 1362, 48_000  # the paper's size
+INGREDIENTS = 1362  # as in the paper
 
 
 class DenseSinkhorn:
@@ -144,14 +143,6 @@ def retrain(data: Path, reference: Path) -> None:
         report("Times as fast", theirs / ours)
 
 
-def scale(data: Path, reference: Path) -> None:
-    with TemporaryDirectory() as folder:
-        project = generated(Path(folder), INGREDIENTS, dishes=DISHES * 10 // 6)
-        press_the_button(project, "The paper's size, first run")
-        add_decisions(project, 3000)
-        press_the_button(project, "The paper's size, after new decisions")
-
-
 @contextmanager
 def copy_of(reference: Path) -> Iterator[Project]:
     with TemporaryDirectory() as folder:
@@ -202,6 +193,6 @@ def plates(data: Path, reference: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (loss, retrain, scale, verdicts, confusions, plates):
+    for part in (loss, retrain, verdicts, confusions, plates):
         if part.__name__ in (sys.argv[3:] or [part.__name__]):
             part(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -120,7 +120,7 @@ def _labels(overview: Overview, extent: Matrix, room: Matrix) -> go.Scatter:
     groups = sorted(overview.groups.items(), key=lambda g: (-len(g[1]), -overview.recipes[g[1][0]]))
     anchors = overview.position[[members[0] for _, members in groups]]
     names, spots, lengths = [], np.empty((0, 2)), np.empty(0)
-    for i in np.flatnonzero(_in_view(anchors, extent))[:250].tolist():
+    for i in np.flatnonzero(_in_view(anchors, extent - [[0, 0], [0, line]]))[:250].tolist():
         name, gaps = groups[i][0], np.abs(spots - anchors[i])
         if not ((gaps[:, 0] < letter * (lengths + len(name) + 4) / 2) & (gaps[:, 1] < line)).any():
             names.append(name)
@@ -128,7 +128,7 @@ def _labels(overview: Overview, extent: Matrix, room: Matrix) -> go.Scatter:
             lengths = np.append(lengths, len(name))
     return go.Scatter(
         x=spots[:, 0],
-        y=spots[:, 1],
+        y=spots[:, 1] + line / 4,  # clear of the point
         mode="text",
         text=as_text(names),
         textposition="top center",

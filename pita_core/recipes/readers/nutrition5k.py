@@ -13,7 +13,10 @@ from pita_core.tables.text import text_lines
 _DISH_FIELDS, _INGREDIENT_FIELDS = 6, 7
 _MOST_OF_ONE_INGREDIENT = 2000  # grams
 _TOTAL_TOLERANCE = 0.1
-_NOT_INGREDIENTS = ("deprecated", "plate only")
+_LEFT_OUT = {
+    **dict.fromkeys(("deprecated", "plate only"), "called 'deprecated' or 'plate only'"),
+    "": "with no name",
+}
 
 
 def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Finding]:
@@ -42,11 +45,9 @@ def read_nutrition5k(folder: Path, photos: Path | None) -> Iterator[Recipe | Fin
         if fault := _fault(lines, total):
             yield Finding(number, f"Set aside: {fault}", dish)
             continue
-        foods = tuple(line for line in lines if line.text not in _NOT_INGREDIENTS)
-        if len(foods) < len(lines):
-            yield Finding(
-                number, "Left out: an ingredient called 'deprecated' or 'plate only'", dish
-            )
+        foods = tuple(line for line in lines if line.text not in _LEFT_OUT)
+        for what in sorted({_LEFT_OUT[line.text] for line in lines if line.text in _LEFT_OUT}):
+            yield Finding(number, f"Left out: an ingredient {what}", dish)
         if foods:
             # The data set has no `val`, so "train or val" lets part of its `train` serve.
             split = {"train": "train or val"}.get(splits.get(dish, ""), splits.get(dish, ""))
@@ -66,7 +67,7 @@ def _number(field: str) -> float:
 def _lines(fields: list[str]) -> list[Line]:
     starts = range(_DISH_FIELDS, len(fields), _INGREDIENT_FIELDS)
     weighed = [(" ".join(fields[i + 1].split()), _number(fields[i + 2])) for i in starts]
-    if not weighed or not all(name and 0 <= grams < math.inf for name, grams in weighed):
+    if not weighed or not all(0 <= grams < math.inf for _, grams in weighed):
         raise ValueError("no weights")
     return [Line(name, name, grams) for name, grams in weighed]
 

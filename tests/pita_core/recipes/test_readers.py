@@ -175,10 +175,12 @@ def test_recipe1m(tmp_path):
 @pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ","), ("\t", ".")])
 def test_nutrition5k_as_a_spreadsheet_saves_it(tmp_path, separator, point):
     row = "dish_1|1.0|20.5|1.0|1.0|1.0|ingr_1|soy\xa0sauce|20.5|1.0|1.0|1.0|1.0"
+    row += "|ingr_2||0.5|1.0|1.0|1.0|1.0"
     (tmp_path / "metadata").mkdir()
     saved = row.replace(".", point).replace("|", separator)
     (tmp_path / "metadata" / "dish_metadata_cafe1.csv").write_text(saved, encoding="utf-8")
-    (plate,) = read_recipes(tmp_path)
+    finding, plate = read_recipes(tmp_path)
+    assert finding.what == "Left out: an ingredient with no name"
     assert [(line.name, line.grams) for line in plate.lines] == [("soy sauce", 20.5)]
 
 
