@@ -1,6 +1,7 @@
 """A consistent copy of a project, made while people work."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from curation_app.project.state import DATABASE
@@ -27,16 +28,20 @@ class Backup(Topic):
             draft.mkdir(parents=True)
             # The database goes first: every file that it names is complete, and never changes.
             self._state.database.copy_to(draft / DATABASE)
-            for source in (folder / name for name in _KEPT):
-                if source.is_dir():
-                    shutil.copytree(
-                        source,
-                        draft / source.name,
-                        ignore=shutil.ignore_patterns(".*", "process.json"),
-                    )
-                elif source.exists():
-                    shutil.copy2(source, draft)
+            for file in _files_of(folder):
+                (draft / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(folder / file, draft / file)
             draft.replace(out)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         return out
+
+
+def _files_of(folder: Path) -> Iterator[Path]:
+    """Relative to it. Drafts, which are hidden, and a running job's process id stay behind."""
+    for name in _KEPT:
+        for path in (folder / name, *(folder / name).rglob("*")):
+            file = path.relative_to(folder)
+            is_draft = any(part.startswith(".") for part in file.parts)
+            if path.is_file() and not is_draft and path.name != "process.json":
+                yield file

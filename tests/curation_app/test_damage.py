@@ -1,12 +1,17 @@
 """What can be worked out again is, and any other damaged file is named."""
 
+import re
+import resource
 import shutil
+import subprocess
 
 import pytest
 
 from curation_app.jobs import Status
 from curation_app.project import PitaError, Project, Sources
-from tests.cooking import text_only, write_recipes
+from scripts.driving import PITA
+from scripts.synthetic import generated
+from tests.cooking import members, text_only, write_recipes
 
 
 def cut_short(file):
@@ -77,3 +82,19 @@ def test_a_damaged_run_is_named_and_does_not_stop_the_next(trainable):
         trainable.runs.all()
     shutil.rmtree(run.folder)
     assert len(trainable.runs.all()) == 1
+
+
+@pytest.mark.parametrize("command", ["backup out/copy", "export matrix --out out/m.csv", "train"])
+def test_a_disk_that_takes_no_more_is_named_in_one_line(tmp_path, command):
+    project = generated(tmp_path / "p", 200, dishes=100, features=8)
+    project.decisions.approve("food 1", "food 2")
+    done = subprocess.run(
+        [*PITA, *command.split(), "--project", project.folder],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
+    )
+    assert done.returncode == 1
+    assert re.fullmatch(r"Error: ([\w/.-]+: )?File too large. What was saved.*\n", done.stderr)
+    assert not any(tmp_path.glob("out/*")) and members(project) == [["food 1", "food 2"]]
