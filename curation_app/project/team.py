@@ -85,14 +85,17 @@ class Team(Topic):
 
     def preview_set_aside(self, name: str) -> list[Regrouping]:
         """What would happen to the groups without the decisions of `name`."""
-        self._setting_aside(name)  # for its checks
+        self._researcher()
+        self._check_has_decided(name)
         with self._state.current() as now:
             before, groups = Snapshot.of(now.ledger), now.ledger.groups_without(name)
         return replace(before, labels=groups.labels).changes_since(before)
 
     def set_aside(self, name: str) -> None:
         """Stop counting all decisions of `name`, later ones too, until `restore`."""
-        self._state.record([self._setting_aside(name)])
+        person = self._researcher()
+        self._check_has_decided(name)
+        self._state.record([Decision(Kind.SET_ASIDE, person.name, text=name)])
 
     def restore(self, name: str) -> None:
         person = self._researcher()
@@ -104,9 +107,7 @@ class Team(Topic):
             ]
         self._state.record(Decision(Kind.UNDO, person.name, target=row.id) for row in rows)
 
-    def _setting_aside(self, name: str) -> Decision:
-        person = self._researcher()
+    def _check_has_decided(self, name: str) -> None:
         with self._state.current() as now:
             if name not in now.ledger.by_person:
                 raise PitaError(f"Nobody called {name!r} has decided anything.")
-        return Decision(Kind.SET_ASIDE, person.name, text=name)

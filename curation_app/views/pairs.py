@@ -82,6 +82,7 @@ def _table(listing: _Listing, rows: dict[Names, PairRow]) -> list[Names]:
     """Returns the selected pairs. One whose decisions were all taken back has empty cells."""
     facts = list(_COLUMNS)[2:]
     cells = [(*p, *(getattr(rows.get(p), name, None) for name in facts)) for p in listing.pairs]
+    st.space("xsmall")  # for the table's toolbar, which would cover the button above
     table = st.dataframe(
         pd.DataFrame(cells, columns=list(_COLUMNS)),
         column_config=_COLUMNS,

@@ -63,7 +63,7 @@ def _is_suspect(doubt: Doubt, ledger: Ledger) -> bool:
     return (
         (doubt.halves[0] >= _LARGE_HALF and doubt.chance < _UNLIKE)
         or doubt.slip > _LIKELY_SLIP
-        or 0 != cosine < _UNRELATED
+        or (cosine != 0 and cosine < _UNRELATED)
     )
 
 
